@@ -1,0 +1,1 @@
+"""Benchmarks and the recipe for shipped state. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""Each module here has a Typer `app` whose commands become those of `biover`."""

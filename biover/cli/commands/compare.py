@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import biover
+from biover.cli import options
+from biover.cli.claims import Claim, announce
+
+app = typer.Typer()
+
+
+@app.command()
+def compare(
+    photo: Annotated[Path, typer.Argument(metavar="PHOTO", help="The passport photo, scan or chip file.")],
+    probes: options.Probes,
+    config: options.Config = "default",
+    fmr: options.Fmr = None,
+    face: options.FaceNumber = None,
+    photo_eyes: options.Eyes = None,
+    eyes: options.Eyes = None,
+    region: options.Region = None,
+    start: options.Start = None,
+    end: options.End = None,
+    evidence: options.Evidence = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a probe against a photo, and store nothing."""
+    system = biover.load(config)
+    try:
+        portrait = system.portrait(photo, eyes=options.eye_points(photo_eyes), face=face)
+    except biover.AcquisitionError as error:
+        target = options.rate(fmr) or system.target_fmr
+        verdict = biover.Verdict(
+            biover.Outcome.INCONCLUSIVE, str(error), system.name, system.fingerprint, target
+        )
+    else:
+        verdict = Claim(probes, fmr, eyes, region, start, end, evidence).check(
+            system, system.enrol(portrait), portrait
+        )
+    announce(verdict, as_json)

@@ -1,0 +1,33 @@
+import dataclasses
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import biover
+from biover.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    config: Annotated[str, typer.Argument(metavar="CONFIG", help="A shipped system's name or a YAML file.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA.csv", help="A list with the columns path and subject.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="SYSTEM", help="The file to write.")],
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Fit a config's components to a list of images."""
+    trained = biover.train(config, data, seed=seed)
+    advice = ""
+    if isinstance(trained, biover.System):
+        trained = dataclasses.replace(trained, name=out.stem)
+        advice = (
+            f" It gives scores; for verdicts, run `biover calibrate TRIALS.csv --config {out} --out {out}`."
+        )
+    trained.save(out)
+    print(json.dumps({"out": str(out)}) if as_json else f"Wrote {out}.{advice}")

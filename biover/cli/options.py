@@ -1,0 +1,60 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from biover.errors import InputError
+
+_CONFIG_HELP = "A shipped system's name, a YAML file or a trained system."
+
+Config = Annotated[str, typer.Option("--config", "-c", metavar="SYSTEM", help=_CONFIG_HELP)]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Fmr = Annotated[
+    str | None,
+    typer.Option(
+        metavar="RATE", help="The target false match rate, as 0.001 or 0.1%. [default: the system's]"
+    ),
+]
+Eyes = Annotated[
+    str | None,
+    typer.Option(metavar="X,Y,X,Y", help="The eye positions, left of the picture first; skips detection."),
+]
+FaceNumber = Annotated[
+    int | None, typer.Option("--face", min=1, help="Which of several faces in the photo, from the left.")
+]
+Probes = Annotated[
+    list[Path], typer.Argument(metavar="PROBE...", help="A still, a clip, or several of one capture.")
+]
+Region = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Where in the picture the claimant is.")]
+Start = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the clip before this time.")]
+End = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the clip after this time.")]
+Evidence = Annotated[
+    Path | None, typer.Option(metavar="OUT.png", help="Draw the reference and the frames behind the verdict.")
+]
+
+
+def rate(text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"--fmr takes a rate such as 0.001 or 0.1%, not {text!r}") from None
+
+
+def four_numbers(text: str | None, option: str) -> list[float] | None:
+    if text is None:
+        return None
+    try:
+        a, b, c, d = map(float, text.replace(",", " ").split())
+    except ValueError:
+        raise InputError(f"{option} takes four numbers with commas between them, not {text!r}") from None
+    return [a, b, c, d]
+
+
+def eye_points(text: str | None) -> list[list[float]] | None:
+    numbers = four_numbers(text, "--eyes")
+    return None if numbers is None else [numbers[:2], numbers[2:]]

@@ -1,0 +1,45 @@
+"""What a plugin tells biover. Like an entry point, this module imports no numerical library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("biover")
+hookimpl = pluggy.HookimplMarker("biover")
+
+Stage: TypeAlias = Literal["detect", "align", "augment", "extract", "score", "decide", "source", "model"]
+
+
+@dataclass(frozen=True)
+class Component:
+    """A name that configs can `use`, and the class behind it, or its `module:Class` to import on demand."""
+
+    name: str
+    stage: Stage
+    target: str | type
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """Pretrained weights on the Hugging Face hub, pinned by their hash."""
+
+    name: str
+    repository: str
+    filename: str
+    size: int
+    sha256: str
+    licence: str
+
+
+@hookspec
+def biover_components() -> Iterable[Component]:
+    """The components that this plugin offers."""
+    raise NotImplementedError
+
+
+@hookspec
+def biover_models() -> Iterable[ModelFile]:
+    """The model files that this plugin's components may ask for."""
+    raise NotImplementedError

@@ -1,0 +1,80 @@
+"""Pretrained model files: where they are kept, and the one download that biover makes."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from biover.errors import InputError, ModelError, suggest
+from biover.files import read_bytes, sha256, write_atomically
+from biover.hooks import ModelFile
+from biover.registry import registry
+
+
+def models_folder() -> Path:
+    return Path(
+        os.environ.get("BIOVER_MODELS") or platformdirs.user_data_path("biover") / "models"
+    ).expanduser()
+
+
+def known_models() -> list[ModelFile]:
+    return sorted(registry().models.values(), key=lambda model: model.name)
+
+
+def model_path(name: str) -> Path:
+    """The checked file of a registered model, downloaded first if it is not there."""
+    models = registry().models
+    if name not in models:
+        raise ModelError(f"no model is named {name!r}; {suggest(name, list(models))}")
+    model = models[name]
+    path = models_folder() / model.filename
+    if not path.exists():
+        _download(model, path)
+    elif not is_intact(model, path):
+        raise ModelError(
+            f"{path} is damaged: its SHA-256 is wrong; delete it, then run `biover models fetch`"
+        )
+    return path
+
+
+def is_intact(model: ModelFile, path: Path) -> bool:
+    return path.is_file() and path.stat().st_size == model.size and sha256(path) == model.sha256
+
+
+def import_models(path: Path) -> list[ModelFile]:
+    """Copy in a model file, or those in a folder. They are known by their hashes, whatever their names."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist; check the path")
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    found = {model: file for file in files for model in known_models() if is_intact(model, file)}
+    if not found:
+        wanted = " or ".join(model.filename for model in known_models())
+        raise ModelError(f"nothing at {path} has the SHA-256 of a known model; give it {wanted}")
+    for model, file in found.items():
+        write_atomically(models_folder() / model.filename, read_bytes(file, model.size))
+    return list(found)
+
+
+def _download(model: ModelFile, path: Path) -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    folder = tempfile.mkdtemp(prefix="biover-")
+    try:
+        # The files are public, so the user's hub token stays at home.
+        file = Path(hf_hub_download(model.repository, model.filename, local_dir=folder, token=False))
+        if not is_intact(model, file):
+            raise ValueError("the download has the wrong SHA-256")
+        data = file.read_bytes()
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(
+            f"model {model.name} is not in {path.parent} and could not be downloaded ({cause}); get "
+            f"https://huggingface.co/{model.repository}/resolve/main/{model.filename} and run "
+            "`biover models import FILE`, or set BIOVER_MODELS to a folder that holds it"
+        ) from error
+    finally:
+        shutil.rmtree(folder)
+    write_atomically(path, data)

@@ -1,0 +1,111 @@
+"""A component built from its spec, with the plugin named in whatever goes wrong inside it."""
+
+import functools
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, create_model
+from pydantic_core import to_jsonable_python
+
+from biover.config import Spec, validate
+from biover.errors import BioverError, ConfigError, PluginError
+from biover.files import sha256
+from biover.hooks import Stage
+from biover.registry import Offer, registry
+from biover.stages import CONTRACTS, State, Stateful
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    offer: Offer
+    instance: Any
+    spec: dict[str, Any]  # with every default filled in, so that a later default can't change a saved system
+    identity: dict[str, Any]  # the spec, with each file named by its content
+
+    @property
+    def stage(self) -> Stage:
+        return self.offer.component.stage
+
+    @property
+    def untrained(self) -> bool:
+        return isinstance(self.instance, Stateful) and not self.state()
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        with _blame(self.offer, method):
+            return getattr(self.instance, method)(*arguments)
+
+    def require(self, kept: object, promise: str) -> None:
+        if not kept:
+            raise PluginError(f"{self.offer} must return {promise}; fix the plugin or use another")
+
+    def state(self) -> State:
+        return self.call("state") if isinstance(self.instance, Stateful) else {}
+
+
+def build(spec: Spec, stage: Stage | None = None, folder: Path = Path()) -> Part:
+    """Make the component that `spec` names. Relative paths in it start from `folder`."""
+    offer = registry().find(spec.use, stage)
+    component, stage = offer.load(), offer.component.stage
+    parameters = validate(schema(component), spec.parameters, f"{stage} {spec.use!r}")
+    values = {name: _resolve(value, folder) for name, value in parameters}
+    with _blame(offer, "its constructor"):
+        instance = component(**{name: value.argument for name, value in values.items()})
+    if not isinstance(instance, CONTRACTS[stage]):
+        raise PluginError(f"{offer} lacks the methods of biover.{CONTRACTS[stage].__name__}")
+    saved = {name: value.saved for name, value in values.items()}
+    identity = {name: value.identity for name, value in values.items()}
+    return Part(offer, instance, {"use": spec.use, **saved}, {"use": spec.use, **identity})
+
+
+@functools.cache
+def schema(component: type) -> type[BaseModel]:
+    """The model of a component's parameters. One typed as a stage's protocol takes a nested spec."""
+    hints = get_type_hints(component.__init__, include_extras=True)  # type: ignore[misc]
+    fields: dict[str, Any] = {
+        name: (_as_config(hints.get(name, Any)), ... if given.default is given.empty else given.default)
+        for name, given in inspect.signature(component).parameters.items()
+        if given.kind not in (given.VAR_KEYWORD, given.VAR_POSITIONAL)
+    }
+    config = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
+    return create_model(component.__name__, __config__=config, **fields)
+
+
+def _as_config(hint: Any) -> Any:
+    for contract in CONTRACTS.values():
+        if hint in (contract, contract | None):
+            return Spec if hint is contract else Spec | None
+    return hint
+
+
+@dataclass(frozen=True)
+class _Value:
+    argument: Any
+    saved: Any
+    identity: Any
+
+
+def _resolve(value: Any, folder: Path) -> _Value:
+    if isinstance(value, Spec):
+        nested = build(value, folder=folder)
+        return _Value(nested.instance, nested.spec, nested.identity)
+    if isinstance(value, Path):
+        path = (folder / value.expanduser()).resolve()
+        if not path.exists():
+            raise ConfigError(f"the config names {path}, which does not exist; put it there or fix the path")
+        return _Value(path, str(path), sha256(path))
+    plain = to_jsonable_python(value)
+    return _Value(value, plain, plain)
+
+
+@contextmanager
+def _blame(offer: Offer, place: str) -> Iterator[None]:
+    try:
+        yield
+    except BioverError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise PluginError(f"{offer} failed in {place}: {error!r}") from error

@@ -1,0 +1,42 @@
+"""Who a system learnt from, as short hashes, so that an evaluation can tell when it meets them again."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from biover.archive import Arrays
+from biover.files import sha256
+from biover.lists import Sample
+
+
+@dataclass(frozen=True)
+class Provenance:
+    hashes: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, samples: Iterable[Sample]) -> Self:
+        return cls(frozenset(value for sample in samples for value in _hashes(sample)))
+
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance(self.hashes | other.hashes)
+
+    def seen(self, samples: Iterable[Sample]) -> set[str]:
+        """The subjects whose id, or any of whose files, the system learnt from."""
+        return {sample.subject for sample in samples if not self.hashes.isdisjoint(_hashes(sample))}
+
+    def to_arrays(self) -> Arrays:
+        return {"provenance": np.array(sorted(self.hashes), np.uint64)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(frozenset(arrays["provenance"].tolist()))
+
+
+def _hashes(sample: Sample) -> list[int]:
+    digests = [hashlib.sha256(sample.subject.encode()).hexdigest()]
+    if sample.path.is_file():
+        digests.append(sha256(sample.path))
+    return [int(digest[:16], 16) for digest in digests]

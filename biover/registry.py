@@ -1,0 +1,89 @@
+"""Discovery of components. Installing a plugin only offers names: the config alone chooses among them."""
+
+import functools
+import pkgutil
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+
+import pluggy
+
+from biover import hooks
+from biover.errors import ConfigError, PluginError, suggest
+from biover.hooks import Component, ModelFile, Stage
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A component, and the distribution that offers it."""
+
+    component: Component
+    owner: str
+
+    def load(self) -> type:
+        target = self.component.target
+        try:
+            return pkgutil.resolve_name(target) if isinstance(target, str) else target
+        except Exception as error:
+            raise PluginError(f"{self} failed to load: {error!r}; reinstall {self.owner}") from error
+
+    def __str__(self) -> str:
+        return f"plugin {self.component.name!r} (from {self.owner})"
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.offers: list[Offer] = []
+        self.models: dict[str, ModelFile] = {}
+        self.broken: dict[str, str] = {}
+        for entry in entry_points(group="biover"):
+            self._discover(entry)
+
+    def _discover(self, entry: EntryPoint) -> None:
+        owner = entry.dist.name if entry.dist else entry.name
+        # A manager for each plugin keeps one plugin's failure from hiding the others' answers.
+        manager = pluggy.PluginManager("biover")
+        manager.add_hookspecs(hooks)
+        try:
+            manager.register(entry.load())
+            manager.check_pending()
+            components = [item for answer in manager.hook.biover_components() for item in answer]
+            models = {item.name: item for answer in manager.hook.biover_models() for item in answer}
+            if not all(isinstance(component, Component) for component in components):
+                raise TypeError("biover_components must return biover.Component objects")
+        except Exception as error:
+            self.broken[f"{entry.name} (from {owner})"] = repr(error)
+        else:
+            self.offers += [Offer(component, owner) for component in components]
+            self.models = models | self.models
+
+    def find(self, name: str, stage: Stage | None = None) -> Offer:
+        offers = [offer for offer in self.offers if offer.component.name == name]
+        if not offers:
+            raise ConfigError(self._unknown(name, stage))
+        if len(offers) > 1:
+            owners = " and ".join(offer.owner for offer in offers)
+            raise PluginError(f"{owners} both offer a plugin named {name!r}; uninstall or rename one")
+        if stage not in (None, offers[0].component.stage):
+            raise ConfigError(f"{offers[0]} belongs under {offers[0].component.stage!r}, not {stage!r}")
+        return offers[0]
+
+    def _unknown(self, name: str, stage: Stage | None) -> str:
+        names = [offer.component.name for offer in self.offers if stage in (None, offer.component.stage)]
+        broken = "".join(
+            f" Plugin {plugin} failed to load: {error}." for plugin, error in self.broken.items()
+        )
+        return f"no plugin is named {name!r}; {suggest(name, names)}{broken}"
+
+
+@functools.cache
+def registry() -> Registry:
+    return Registry()
+
+
+def register(name: str, stage: Stage, component: type) -> None:
+    """Offer a class from a script or notebook. Running the same definition again replaces it."""
+    offers, owner = registry().offers, component.__module__
+    offers[:] = [offer for offer in offers if (offer.component.name, offer.owner) != (name, owner)]
+    if rival := next((offer for offer in offers if offer.component.name == name), None):
+        raise PluginError(f"the name is taken by {rival}; choose another")
+    offers.append(Offer(Component(name, stage, component), owner))

@@ -1,0 +1,1 @@
+"""The built-in plugins. Each subpackage registers itself as an outside package would."""

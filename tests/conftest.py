@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+import biover
+from benchmarks.data import DATA
+
+ROOT = Path(__file__).parent.parent
+
+hypothesis.settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("quick")
+os.environ.setdefault("BIOVER_MODELS", str(ROOT / ".models"))
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test touches the galleries, keys or tokens of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("DATA", "CONFIG", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """`needs(condition, why)` skips a test on a developer's machine, and fails it in CI."""
+
+    def check(condition, why):
+        if not condition:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def data(needs):
+    """The folder of real faces."""
+    needs(DATA.is_dir(), f"needs the real faces in {DATA} (see docs/data.md)")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def default():
+    return biover.load("default")
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs the installed command."""
+
+    def command(*arguments, **options):
+        program = Path(sys.executable).with_name("biover")
+        return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, **options)
+
+    return command

@@ -1,0 +1,109 @@
+"""The likelihood ratio of a joined mixture against an impostor model: equations 6 to 10."""
+
+import contextlib
+import functools
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from biover import AcquisitionError, Face, FaceSource, Features, Floats, InputError, Training
+from biover_plugins.wong.learnt import Learnt
+from biover_plugins.wong.mixture import Mixture, affinity
+
+#: Gaussians times probe frames in one step, which keeps the work in the processor's cache.
+_STEP = 1 << 19
+
+
+class GmmJoin(Learnt):
+    """log p(probe | a Gaussian on each of the person's views) - log p(probe | impostors), a frame on average.
+
+    Args:
+        impostors: Generated people for the impostor model. Without them it keeps the features of `count`
+            people from the training list, as the paper does.
+        count: How many people that is.
+        multi_angle: Give each impostor their synthesised views too.
+        variance: One variance for every feature. Without it, each has its variance in the training list.
+    """
+
+    def __init__(
+        self,
+        impostors: FaceSource | None = None,
+        count: Annotated[int, Field(ge=1)] = 32,
+        multi_angle: bool = False,
+        variance: Annotated[float, Field(gt=0)] | None = None,
+    ) -> None:
+        self.impostors, self.count, self.multi_angle, self.variance = impostors, count, multi_angle, variance
+
+    def fit(self, training: Training) -> None:
+        faces = _generated(self.impostors, training) if self.impostors else _chosen(self.count, training)
+        people = [
+            training.enrol(face) if self.multi_angle else training.pipeline.extract([face]) for face in faces
+        ]
+        means = Features.concatenate(people).vectors
+        variances = self.variance or training.features.vectors.var(axis=0, dtype=np.float64)
+        if not np.all(variances):
+            raise InputError("gmm_join found a feature that never varies; add photos, or set its variance")
+        # In deviations, the means fit half precision whatever the features' scale.
+        variances = np.full(means.shape[1], variances)
+        self.restore({"impostors": (means / np.sqrt(variances)).astype(np.float16), "variances": variances})
+
+    @functools.cached_property
+    def model(self) -> Mixture:
+        """The impostor model."""
+        variances = self.arrays["variances"]
+        return Mixture.of(self.arrays["impostors"] * np.sqrt(variances), variances)
+
+    def mixture(self, reference: Features) -> Mixture:
+        """A person's model: the join of one Gaussian for each view (equation 9)."""
+        return Mixture.of(reference.vectors, self.model.variances)
+
+    def compare(self, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
+        deviations = np.sqrt(self.model.variances)
+        points = np.concatenate([probe.vectors for probe in probes]) / deviations
+        ratios = np.empty((len(references), len(points)))
+        views = np.array([len(reference) for reference in references])
+        for count in np.unique(views):
+            rows = np.flatnonzero(views == count)
+            means = np.stack([references[row].vectors for row in rows]) / deviations
+            ratios[rows] = _affinities(means, points)
+        ratios -= _affinities(self.model.means[None] / deviations, points)
+        frames = np.array([len(probe) for probe in probes])
+        return (
+            ratios
+            if frames.max() == 1
+            else np.add.reduceat(ratios, frames.cumsum() - frames, axis=1) / frames
+        )
+
+
+def _affinities(means: Floats, points: Floats) -> Floats:
+    """`affinity` for a stack of equally weighted mixtures, a tile at a time."""
+    people, views = means.shape[:2]
+    result, columns = np.empty((people, len(points))), min(len(points), 1024)
+    rows = max(_STEP // (views * columns), 1)
+    for row in range(0, people, rows):
+        for column in range(0, len(points), columns):
+            result[row : row + rows, column : column + columns] = affinity(
+                means[row : row + rows], -np.log([views]), points[column : column + columns]
+            )
+    return result
+
+
+def _generated(source: FaceSource, training: Training) -> list[Face]:
+    faces = []
+    for portrait in source.portraits():
+        with contextlib.suppress(AcquisitionError):
+            faces.append(training.preprocess(portrait))
+    if not faces:
+        raise InputError("the detector finds no face in gmm_join's impostors; use another source of them")
+    return faces
+
+
+def _chosen(count: int, training: Training) -> list[Face]:
+    """The most frontal face of each of `count` random people, or of everyone in a shorter list."""
+    turned_first = sorted(
+        training.examples, key=lambda one: (-abs(one.sample.number("yaw") or 0), -abs(one.face.condition.yaw))
+    )
+    faces = list({example.sample.subject: example.face for example in turned_first}.values())
+    return [faces[index] for index in training.rng.permutation(len(faces))[:count]]

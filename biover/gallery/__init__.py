@@ -1,0 +1,21 @@
+"""Enrolled people in SQLite or PostgreSQL: encrypted, audited and erasable."""
+
+from biover.gallery.enrolment import Enrolment
+from biover.gallery.entries import Entry, Event, clean_id, parse_expiry
+from biover.gallery.errors import ExpiredError, GalleryError, GalleryKeyError, IdExistsError, UnknownIdError
+from biover.gallery.gallery import Enrolled, Gallery
+
+__all__ = [
+    "Enrolled",
+    "Enrolment",
+    "Entry",
+    "Event",
+    "ExpiredError",
+    "Gallery",
+    "GalleryError",
+    "GalleryKeyError",
+    "IdExistsError",
+    "UnknownIdError",
+    "clean_id",
+    "parse_expiry",
+]

@@ -1,0 +1,53 @@
+"""Copying a gallery as it is at one moment, while others write to it."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from biover.gallery import schema
+from biover.gallery.database import Database
+from biover.gallery.errors import GalleryError
+from biover.gallery.keys import sync_folder
+from biover.gallery.sqlite import SQLite
+
+
+def copy(source: Connection, target: Database) -> None:
+    """The rows stay encrypted. The copy appears whole or not at all, and never in place of anything."""
+    if isinstance(target, SQLite):
+        _copy_to_file(source, target.path)
+    else:
+        _copy_rows(source, target)
+
+
+def _copy_to_file(source: Connection, path: Path) -> None:
+    try:
+        # A log left by a gallery of the same name would be replayed into the copy.
+        for taken in (path, Path(f"{path}-wal")):
+            if taken.exists():
+                raise GalleryError(f"{taken} exists, and a backup overwrites nothing; choose another name")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".biover-") as folder:
+            draft = SQLite(Path(folder, "draft"))
+            draft.name = str(path)
+            _copy_rows(source, draft)
+            draft.path.rename(path)
+        sync_folder(path.parent)
+    except OSError as error:
+        raise GalleryError(f"cannot write {path}: {str(error.strerror).lower()}") from None
+
+
+def _copy_rows(source: Connection, target: Database) -> None:
+    with contextlib.closing(target):
+        target.prepare()
+        with target.transaction(write=True) as connection:
+            if target.holds_gallery(connection):
+                raise GalleryError(f"{target.name} holds a gallery already; choose an empty database")
+            schema.metadata.create_all(connection, checkfirst=False)
+            for table in schema.metadata.sorted_tables:
+                query = select(table).order_by(*table.primary_key).execution_options(yield_per=200)
+                with source.execute(query) as result:
+                    for rows in result.mappings().partitions():
+                        connection.execute(table.insert(), rows)
+        target.empty_log()

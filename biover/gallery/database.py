@@ -1,0 +1,70 @@
+"""What a gallery needs of a database. `sqlite` and `postgresql` hold all in which the two differ."""
+
+import contextlib
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import sqlalchemy
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from biover.gallery import schema
+from biover.gallery.errors import GalleryError
+
+#: How many seconds a writer waits for its turn.
+PATIENCE = 60
+
+
+class Database(ABC):
+    """Readers each see one moment. Writers take turns, and a commit is on the disk when it returns."""
+
+    def __init__(self, name: str, engine: Engine) -> None:
+        self.name = name  # safe to show
+        self.engine = engine
+        self._turn = threading.RLock()  # threads queue here, rather than poll the database's lock
+
+    @contextlib.contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        with self._turn if write else contextlib.nullcontext(), self._connection() as connection:
+            self._begin(connection, write)
+            yield connection
+            connection.commit()
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except SQLAlchemyError as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            line = " ".join(str(cause).partition("\n")[0].split())
+            raise GalleryError(f"cannot use the gallery {self.name}: {line}; {self._advice(cause)}") from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def holds_gallery(self, connection: Connection) -> bool:
+        return sqlalchemy.inspect(connection).has_table(schema.state.name)
+
+    @abstractmethod
+    def exists(self) -> bool:
+        """Whether a gallery has been made here."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Get ready for a gallery to be made here."""
+
+    @abstractmethod
+    def forget_tags(self, connection: Connection) -> None:
+        """Leave no copy of an overwritten tag in the index."""
+
+    @abstractmethod
+    def empty_log(self) -> None:
+        """Leave no old page in the write-ahead log."""
+
+    @abstractmethod
+    def _begin(self, connection: Connection, write: bool) -> None: ...
+
+    @abstractmethod
+    def _advice(self, cause: BaseException | None) -> str: ...

@@ -1,0 +1,116 @@
+"""What a gallery says about the people in it. None of it is biometric."""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, Self
+
+from biover.errors import InputError
+
+MAX_ID_LENGTH = 256
+# Controls, line breaks, undecodable bytes, and the marks that reorder the text after them.
+_FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Blanks, and the invisible marks that come along when an id is pasted. Joiners are letters' business.
+_PADDING = " \t\r\n\xa0\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+def clean_id(text: str) -> str:
+    """The one spelling of an id: composed (NFC), without blanks around it. Case and leading zeros count."""
+    if not isinstance(text, str):
+        raise InputError(f"an id is text, not {type(text).__name__}; write '007' rather than 7")
+    text = unicodedata.normalize("NFC", text.strip(_PADDING).strip())
+    if not 0 < len(text) <= MAX_ID_LENGTH:
+        raise InputError(f"an id has 1 to {MAX_ID_LENGTH} characters, and this one has {len(text)}")
+    if found := _FORBIDDEN.search(text):
+        raise InputError(f"the id {text!r} holds the unprintable character U+{ord(found[0]):04X}; remove it")
+    return text
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def parse_expiry(text: str) -> datetime:
+    """Read `90d`, a date (good to the end of that day) or an ISO 8601 time, in UTC unless it says otherwise."""
+    text = text.strip()
+    try:
+        if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):
+            return now() + timedelta(days=int(days[1]))
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return datetime.combine(date.fromisoformat(text), time.max, UTC)
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"cannot read the expiry {text!r}; write it as 2035-01-31, 2035-01-31T18:00+01:00 or 90d"
+        ) from None
+
+
+def check_expiry(expires: datetime | None) -> None:
+    if expires and not expires.tzinfo:
+        raise InputError("the expiry has no time zone; give it one, such as datetime.UTC")
+    if expires and expires <= now():
+        raise InputError(f"the expiry {stamp(expires)} has passed; give a later one")
+
+
+def stamp(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One enrolled person."""
+
+    id: str
+    enrolled: datetime
+    expires: datetime | None
+    digests: tuple[str, ...]  # of each photo's file, so that a bulk run knows its own work; "" for an array
+    portraits: int  # how many of the photos have a stored crop
+
+    @property
+    def photos(self) -> int:
+        return len(self.digests)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires <= now()
+
+    def as_dict(self) -> dict[str, Any]:
+        """The entry as plain data, ready for JSON."""
+        return {
+            "id": self.id,
+            "enrolled": stamp(self.enrolled),
+            "expires": self.expires and stamp(self.expires),
+            "expired": self.expired,
+            "photos": self.photos,
+            "portraits": self.portraits,
+        }
+
+    def to_bytes(self) -> bytes:
+        expires = self.expires and self.expires.isoformat()
+        return json.dumps(
+            [self.id, self.enrolled.isoformat(), expires, self.digests, self.portraits]
+        ).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        id, enrolled, expires, digests, portraits = json.loads(data)
+        expires = expires and datetime.fromisoformat(expires)
+        return cls(id, datetime.fromisoformat(enrolled), expires, tuple(digests), portraits)
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One line of the audit trail."""
+
+    time: datetime
+    action: str  # enrol, add, replace, verify, erase, expire, migrate or rotate-key
+    id: str | None  # None once the person is erased, and for what concerns the whole gallery
+    outcome: str | None
+    target_fmr: float | None
+    fingerprint: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__match_args__} | {"time": stamp(self.time)}

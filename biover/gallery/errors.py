@@ -1,0 +1,23 @@
+"""What can go wrong with a gallery."""
+
+from biover.errors import BioverError
+
+
+class GalleryError(BioverError):
+    """The gallery is missing, damaged, unreachable or can't be written."""
+
+
+class GalleryKeyError(GalleryError):
+    """The gallery's key is missing, malformed or wrong."""
+
+
+class UnknownIdError(GalleryError):
+    """Nobody is enrolled under this id."""
+
+
+class ExpiredError(UnknownIdError):
+    """The enrolment under this id has expired."""
+
+
+class IdExistsError(GalleryError):
+    """Somebody is enrolled under this id, and the call neither adds nor replaces."""

@@ -1,0 +1,65 @@
+"""A gallery that several machines share."""
+
+import sqlalchemy
+from sqlalchemy import URL, Connection
+from sqlalchemy.exc import ArgumentError
+
+from biover.gallery.database import PATIENCE, Database
+from biover.gallery.errors import GalleryError
+
+_WRITERS_LOCK = int.from_bytes(b"biover")
+
+
+class PostgreSQL(Database):
+    def __init__(self, text: str) -> None:
+        url = _parse(text)
+        try:
+            engine = sqlalchemy.create_engine(
+                url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
+                pool_pre_ping=True,
+                pool_timeout=PATIENCE,
+                hide_parameters=True,
+            )
+        except ImportError:
+            raise GalleryError("PostgreSQL needs a driver; run `pip install 'biover[postgresql]'`") from None
+        name = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+        super().__init__(str(name), engine)
+
+    def exists(self) -> bool:
+        with self.transaction() as connection:
+            return self.holds_gallery(connection)
+
+    def prepare(self) -> None:
+        """The database is its administrator's to make."""
+
+    def forget_tags(self, connection: Connection) -> None:
+        """Dead rows are out of a client's reach. docs/privacy.md says how to make them unreadable."""
+
+    def empty_log(self) -> None:
+        """So is the log."""
+
+    def _begin(self, connection: Connection, write: bool) -> None:
+        # A writer must see what was committed while it waited, whatever the server's default level.
+        connection.exec_driver_sql(
+            f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {PATIENCE * 1000:.0f}; "
+            f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+            if write
+            else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        )
+
+    def _advice(self, cause: BaseException | None) -> str:
+        return "check the URL, the password and the server"
+
+
+def _parse(text: str) -> URL:
+    """Refuse, without repeating it, a URL in which part of the password could pass for something else."""
+    try:
+        url = sqlalchemy.make_url(text)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or (url.password and "@" in text.partition(":")[2].split(":", 1)[1].partition("@")[2]):
+        raise GalleryError(
+            "cannot read the gallery's URL; write postgresql://user:password@host:port/database, "
+            "with any @ in the password as %40"
+        )
+    return url

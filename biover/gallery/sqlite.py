@@ -1,0 +1,109 @@
+"""A gallery in one file."""
+
+import contextlib
+import sqlite3
+import time
+from pathlib import Path
+
+import sqlalchemy
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+
+from biover.gallery import schema
+from biover.gallery.database import PATIENCE, Database
+from biover.gallery.errors import GalleryError
+
+_SETTINGS = """
+    PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON;
+    PRAGMA secure_delete = ON;
+    PRAGMA temp_store = MEMORY;
+    PRAGMA journal_size_limit = 8000000;
+"""
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: "another process is writing to it, so try again",
+    sqlite3.SQLITE_FULL: "free some space; what was enrolled before is safe",
+    sqlite3.SQLITE_IOERR: "check the disk and its free space",
+    sqlite3.SQLITE_NOTADB: "check the path, or restore a backup",
+    sqlite3.SQLITE_CANTOPEN: "check that it is a file, and that you may write to it and its folder",
+    sqlite3.SQLITE_READONLY: "check that you may write to it and its folder",
+}
+
+
+class SQLite(Database):
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        engine = sqlalchemy.create_engine(
+            "sqlite://", creator=self._open, poolclass=sqlalchemy.QueuePool, max_overflow=-1
+        )
+        super().__init__(str(path), engine)
+
+    def _open(self) -> sqlite3.Connection:
+        # With mode=rw, only `prepare` ever makes the file.
+        connection = sqlite3.connect(
+            f"{self.path.as_uri()}?mode=rw", PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+        )
+        connection.executescript(_SETTINGS)
+        return connection
+
+    def exists(self) -> bool:
+        if not self.path.exists():
+            return False
+        with self.transaction() as connection:
+            found = self.holds_gallery(connection)
+            if not found and sqlalchemy.inspect(connection).get_table_names():
+                raise GalleryError(f"{self.name} is another program's database; choose another path")
+        return found
+
+    def prepare(self) -> None:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
+            self.path.chmod(0o600)  # SQLite gives the log the same mode
+        except OSError as error:
+            raise GalleryError(
+                f"cannot make the gallery {self.name}: {str(error.strerror).lower()}"
+            ) from None
+        self._insist("PRAGMA journal_mode = WAL", "wal", "try again, on a local disk")
+
+    def forget_tags(self, connection: Connection) -> None:
+        connection.exec_driver_sql(f"REINDEX {schema.tags.name}")
+
+    def empty_log(self) -> None:
+        advice = (
+            "the change is made, but its log still holds old data; run `biover gallery purge --yes` later"
+        )
+        self._insist("PRAGMA wal_checkpoint(TRUNCATE)", 0, advice)
+
+    def _insist(self, pragma: str, success: object, advice: str) -> None:
+        """Run a pragma that needs the file to itself, in short tries between which others get their turn."""
+        deadline = time.monotonic() + PATIENCE
+        with self._connection() as connection:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+            try:
+                while _answer(connection, pragma) != success:
+                    if time.monotonic() > deadline:
+                        raise GalleryError(f"another process keeps {self.name} busy; {advice}")
+                    time.sleep(0.05)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+
+    def _begin(self, connection: Connection, write: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def _advice(self, cause: BaseException | None) -> str:
+        return _ADVICE.get(_code(cause), "restore a backup")
+
+
+def _answer(connection: Connection, pragma: str) -> object:
+    try:
+        return connection.exec_driver_sql(pragma).scalar()
+    except OperationalError as error:
+        if _code(error.orig) != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+
+
+def _code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

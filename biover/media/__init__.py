@@ -1,6 +1,8 @@
 """Turning what users give (paths, bytes, arrays) into RGB pictures."""
 
-from biover.media.clips import Clip, Frame, open_clip
-from biover.media.stills import Source, read_image
+from biover.media.clips import open_clip
+from biover.media.frames import Clip, Frame
+from biover.media.inputs import Source
+from biover.media.stills import read_image, read_pages
 
-__all__ = ["Clip", "Frame", "Source", "open_clip", "read_image"]
+__all__ = ["Clip", "Frame", "Source", "open_clip", "read_image", "read_pages"]

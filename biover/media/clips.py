@@ -1,56 +1,47 @@
-"""Any probe as a stream of frames. A still is a clip of one frame."""
+"""Any probe as a stream of frames. A still is a clip of one frame, and a document has one for each page."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Protocol
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
-import cv2
+import numpy as np
 
-from biover.faces import Box, Image
-from biover.media.stills import Source, read_image
-
-
-class Frame(Protocol):
-    """A decoded frame. It is upright, deinterlaced, made square-pixelled and turned to RGB only on demand."""
-
-    index: int
-    time: float | None  # seconds from the start of the clip; None for a still
-    width: int
-    height: int
-
-    def pixels(self, shrink: int = 1) -> Image:
-        """The whole frame, `shrink` times smaller each way."""
-
-    def crop(self, box: Box) -> Image:
-        """`pixels()[box.window(width, height)]`, without the cost of converting the rest."""
+from biover.errors import InputError
+from biover.faces import Image
+from biover.media.animations import ANIMATED, Animation
+from biover.media.frames import Clip, Frame, RgbFrame
+from biover.media.inputs import Source, open_input
+from biover.media.spans import Span
+from biover.media.stills import pages_of, read_image
 
 
-class Clip(Protocol):
-    lost: int  # frames that could not be decoded; final once the clip is read
+class _Stills:
+    lost = 0
 
-    def __iter__(self) -> Iterator[Frame]: ...
-
-
-class _Still:
-    index, lost = 0, 0
-    time: float | None = None
-
-    def __init__(self, image: Image) -> None:
-        self.image = image
-        self.height, self.width = image.shape[:2]
-
-    def pixels(self, shrink: int = 1) -> Image:
-        if shrink == 1:
-            return self.image
-        return cv2.resize(self.image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-
-    def crop(self, box: Box) -> Image:
-        return self.image[box.window(self.width, self.height)]
+    def __init__(self, pages: Iterable[Image]) -> None:
+        self._pages = pages
 
     def __iter__(self) -> Iterator[Frame]:
-        yield self
+        return (RgbFrame(page, index) for index, page in enumerate(self._pages))
 
 
 @contextmanager
 def open_clip(source: Source, start: float | None = None, end: float | None = None) -> Iterator[Clip]:
-    yield _Still(read_image(source))
+    """Read the clip once, inside the `with`. `start` and `end` are in seconds, and a still ignores them."""
+    span = Span(start or 0.0, math.inf if end is None else end)
+    if not 0 <= span.start < span.end:
+        raise InputError(f"start must be 0 or more and come before end, not {span}")
+    if isinstance(source, np.ndarray):
+        yield _Stills([read_image(source)])
+        return
+    with open_input(source) as opened:
+        if opened.kind is None:
+            from biover.media.video import open_video
+
+            with open_video(opened, span) as video:
+                yield video
+        elif opened.kind in ANIMATED and (animation := Animation.of(opened, span)):
+            yield animation
+        else:
+            with closing(pages_of(opened)) as pages:
+                yield _Stills(pages)

@@ -1,21 +1,93 @@
-"""Still pictures."""
+"""Still pictures: photos, the pages of a scan, a chip's portrait, or an array."""
 
 import io
-from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
+import itertools
+from collections.abc import Generator
+from contextlib import closing
 
+import cv2
 import numpy as np
 import PIL.Image
+from PIL.ImageFile import ImageFile
 
+from biover.errors import InputError
 from biover.faces import Image
-from biover.files import read_bytes
+from biover.media import pictures
+from biover.media.inputs import MAX_PAGES, MAX_PIXELS, Input, Source, open_input
 
-Source: TypeAlias = str | PathLike[str] | bytes | Image
+_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
 def read_image(source: Source) -> Image:
+    """An upright RGB picture. Of a document or an animation, it is the first page or frame."""
+    with closing(read_pages(source)) as pages:
+        return next(pages)
+
+
+def read_pages(source: Source) -> Generator[Image, None, None]:
+    """Each page of a PDF or TIFF in turn, or the one picture of anything else."""
     if isinstance(source, np.ndarray):
-        return source
-    data = source if isinstance(source, bytes) else read_bytes(Path(source), 1 << 28)
-    return np.asarray(PIL.Image.open(io.BytesIO(data)).convert("RGB"))
+        yield _from_array(source)
+    else:
+        with open_input(source) as opened:
+            yield from pages_of(opened)
+
+
+def pages_of(opened: Input) -> Generator[Image, None, None]:
+    if opened.kind == "PDF":
+        from biover.media.pdf import render_pages
+
+        yield from render_pages(opened)
+    elif opened.kind == "DG2":
+        yield from pages_of(_chip_portrait(opened))
+    elif opened.kind is None:
+        raise InputError(
+            f"{opened.name} is not a still picture; give a {', '.join(pictures.FORMATS)}, PDF or DG2 file"
+        )
+    else:
+        picture = pictures.open_picture(opened)
+        for page in _tiff_pages(opened, picture) if opened.kind == "TIFF" else [picture.tell()]:
+            with opened.decoding():
+                picture.seek(page)
+            yield pictures.decode(opened, picture)
+
+
+def _chip_portrait(opened: Input) -> Input:
+    from biover.media import dg2
+
+    opened.limit(opened.size / 2**20, dg2.MAX_BYTES >> 20, "MB for a DG2 file")
+    with opened.decoding():
+        portrait = Input.of(f"the portrait in {opened.name}", io.BytesIO(dg2.portrait(opened.read())))
+    if portrait.kind not in pictures.FORMATS:
+        raise InputError(f"{portrait.name} is neither JPEG nor JPEG 2000; read the chip again")
+    return portrait
+
+
+def _tiff_pages(opened: Input, picture: ImageFile) -> list[int]:
+    pages = []
+    for number in itertools.count():
+        with opened.decoding():
+            try:
+                picture.seek(number)
+            except EOFError:
+                break
+            opened.limit(number + 1, MAX_PAGES, "pages")
+            opened.limit_pixels(*picture.size)
+            if not picture.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                pages.append(number)
+    return pages or [0]
+
+
+def _from_array(array: np.ndarray) -> Image:
+    if array.dtype != np.uint8:
+        raise InputError(f"a picture array must be uint8 from 0 to 255, not {array.dtype}; scale and cast it")
+    if array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)) or not array.size:
+        raise InputError(f"a picture array must have the shape (height, width, 3), not {array.shape}")
+    if array.shape[0] * array.shape[1] > MAX_PIXELS:
+        raise InputError(f"the array is past the limit of {MAX_PIXELS // 10**6} megapixels; shrink it")
+    if array[::16, ::16].max() <= 1 and (array.min(), array.max()) == (0, 1):
+        raise InputError("a picture array must run from 0 to 255, not 0 to 1; multiply it before the cast")
+    array = np.ascontiguousarray(array)
+    if array.shape[2:] == (4,):
+        return np.array(pictures.on_white(PIL.Image.fromarray(array)))
+    return array if array.shape[2:] == (3,) else np.asarray(cv2.cvtColor(array, cv2.COLOR_GRAY2RGB))

@@ -1,0 +1,109 @@
+"""A user's file or bytes, opened once and known by its content."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from os import PathLike, fsdecode
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from biover.errors import BioverError, InputError
+from biover.faces import Image
+
+Source: TypeAlias = str | PathLike[str] | bytes | Image
+
+MAX_BYTES = 512 << 20  # of anything held whole; a video file is streamed, and has no limit
+MAX_PIXELS = 250_000_000
+MAX_PAGES = 64
+
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "WebP": rb"RIFF....WEBP",
+    "AVIF": rb"....ftyp(....){0,8}avi[fs]",
+    "HEIC": rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
+    "BMP": rb"BM",
+    "GIF": rb"GIF8[79]a",
+    "PGM": rb"P[1-6]\s",
+    "JPEG 2000": rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
+    "DG2": rb"(\x75(\x81.|\x82..|\x83...|\x84....|.))?\x7f\x61",
+    "PDF": rb"[^\0]{0,1019}%PDF-",  # readers allow a preamble
+}
+
+
+def identify(head: bytes) -> str | None:
+    """The format of a picture or document that starts with these bytes."""
+    return next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, head, re.DOTALL)), None)
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str  # what messages call it
+    file: BinaryIO
+    size: int
+    kind: str | None  # None for a video, as for anything unknown
+
+    @classmethod
+    def of(cls, name: str, file: BinaryIO) -> "Input":
+        head, size = file.read(1024), file.seek(0, io.SEEK_END)
+        file.seek(0)
+        made = cls(name, file, size, identify(head))
+        if not size:
+            raise InputError(f"{name} is empty; save or copy it again")
+        if made.kind:
+            made.limit(size / 2**20, MAX_BYTES >> 20, "MB")
+        return made
+
+    def read(self) -> bytes:
+        self.file.seek(0)
+        return self.file.read(self.size)
+
+    def limit(self, amount: float, most: int, unit: str) -> None:
+        if amount > most:
+            raise InputError(f"{self.name} is past the limit of {most} {unit}; use a smaller copy")
+
+    def limit_pixels(self, width: float, height: float, most: int = MAX_PIXELS) -> None:
+        self.limit(width * height / 1e6, most // 10**6, f"megapixels, at {width:.0f}x{height:.0f}")
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Decoders meet a damaged file with exceptions of every type."""
+        try:
+            yield
+        except BioverError:
+            raise
+        except Exception as error:
+            cause = " ".join(str(error).split())[:100] or type(error).__name__
+            raise InputError(
+                f"{self.name} is a damaged or unsupported {self.kind or 'video'} file ({cause}); "
+                "save or copy it again"
+            ) from error
+
+
+@contextmanager
+def open_input(source: object) -> Iterator[Input]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        yield Input.of("the data", io.BytesIO(source))
+        return
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"a picture must be a path, bytes or an RGB array, not {type(source).__name__}")
+    path = fsdecode(source)
+    name = path if path.isprintable() and 0 < len(path) <= 500 else ascii(path[:500])
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(Path(path).open("rb"))
+            opened = Input.of(name, file if file.seekable() else _drain(name, file))
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            raise InputError(f"cannot read {name}: {cause.lower()}; check the path") from None
+        yield opened
+
+
+def _drain(name: str, pipe: BinaryIO) -> BinaryIO:
+    data = pipe.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is past the limit of {MAX_BYTES >> 20} MB for a pipe; save it to a file")
+    return io.BytesIO(data)

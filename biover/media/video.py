@@ -1,0 +1,133 @@
+"""Video files, streamed through FFmpeg."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from biover.errors import InputError
+from biover.media.frames import Frame
+from biover.media.inputs import Input
+from biover.media.packets import Packets
+from biover.media.spans import Span
+from biover.media.video_frames import Display, VideoFrame
+
+MAX_FRAME_PIXELS = 64_000_000  # twice 8K
+
+_LONGEST_GAP = 100_000  # frames; a longer one is a damaged timestamp
+_Filled = tuple[float, av.VideoFrame | None]
+
+_LIMITS = {"max_pixels": str(MAX_FRAME_PIXELS)}
+# FFmpeg would otherwise follow a playlist or a concat list to other files and hosts.
+_CONFINED = {
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,h264,hevc,asf,flv,dhav",
+    "protocol_whitelist": "none",
+}
+
+
+@contextmanager
+def open_video(opened: Input, span: Span) -> Iterator["Video"]:
+    # Without its name, the file is known by content alone.
+    file = SimpleNamespace(read=opened.file.read, seek=opened.file.seek, tell=opened.file.tell)
+    try:
+        container = av.open(file, "r", options=_CONFINED | _LIMITS, metadata_errors="replace")
+    except (av.FFmpegError, OSError, ValueError):
+        raise _unreadable(opened) from None
+    with container:
+        yield Video(opened, container, span)
+
+
+def _unreadable(opened: Input) -> InputError:
+    opened.file.seek(4)
+    if opened.file.read(4) == b"ftyp":
+        return InputError(
+            f"{opened.name} is an MP4 or MOV file whose index is cut off or damaged; export it again"
+        )
+    return InputError(f"{opened.name} is not a picture or video that biover reads; export it as JPEG or MP4")
+
+
+def _main_stream(opened: Input, container: InputContainer) -> av.VideoStream:
+    cover = av.stream.Disposition.attached_pic
+    streams = [one for one in container.streams.video if one.codec_context and not one.disposition & cover]
+    if not streams:
+        raise InputError(f"{opened.name} holds no video that biover can decode; export it as H.264")
+    stream = max(streams, key=lambda one: one.width * one.height)
+    opened.limit_pixels(stream.width, stream.height, MAX_FRAME_PIXELS)
+    stream.codec_context.options = dict(_LIMITS)
+    stream.thread_type = "AUTO"
+    return stream
+
+
+class _Slot(NamedTuple):
+    """The place of a packet that the decoder has yet to answer."""
+
+    microseconds: int
+    half: bool  # one field, as broadcast streams send them
+
+
+class Video:
+    """Each packet takes a slot in time. A slot that no sound frame fills is a frame lost."""
+
+    def __init__(self, opened: Input, container: InputContainer, span: Span) -> None:
+        self._opened, self._span = opened, span
+        self._stream = _main_stream(opened, container)
+        self._packets = Packets(container, self._stream, span)
+        self._slots: list[_Slot] = []  # a heap
+        self.lost = 0
+
+    def __iter__(self) -> Iterator[Frame]:
+        display = None
+        with self._opened.decoding():
+            for index, (time, frame) in enumerate(self._with_gaps(self._filled_slots())):
+                if self._span.over(time):
+                    break
+                if not self._span.begun(time):
+                    continue
+                if frame is None or frame.is_corrupt:
+                    self.lost += 1
+                else:
+                    display = display or Display.of(self._stream, frame)
+                    yield VideoFrame(frame, display, self._packets.skipped + index, time)
+        self.lost += self._packets.cut_off
+        if display is None:
+            raise self._span.empty(self._opened.name, self.lost)
+
+    def _with_gaps(self, slots: Iterator[_Filled]) -> Iterator[_Filled]:
+        """Add the slots of packets that damage has swallowed."""
+        last, period = None, self._packets.period
+        for time, frame in slots:
+            gap = 0 if last is None else round((time - last) / period)
+            if 1 < gap <= _LONGEST_GAP and self._packets.broken_between(time - gap * period, time):
+                yield from ((time - step * period, None) for step in range(gap - 1, 0, -1))
+            yield time, frame
+            last = time
+
+    def _filled_slots(self) -> Iterator[_Filled]:
+        for frame in self._decoded():
+            # Where times come in decoding order, only a key frame proves that earlier slots stay empty.
+            settled = frame.pts is not None and (self._packets.shown_in_order or frame.key_frame)
+            while settled and len(self._slots) > 1 and self._slots[0].microseconds < (frame.pts or 0):
+                yield heapq.heappop(self._slots).microseconds / 1e6, None
+            if self._slots:
+                slot = heapq.heappop(self._slots)
+                if slot.half and frame.interlaced_frame and self._slots:
+                    heapq.heappop(self._slots)
+                yield slot.microseconds / 1e6, frame
+        yield from ((slot.microseconds / 1e6, None) for slot in sorted(self._slots))
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        decoder, packets = self._stream.codec_context, self._packets
+        for timed in packets:
+            packet = timed.packet
+            packet.pts = round(timed.time * 1e6)  # the decoder hands it on to the frame
+            if not packet.is_discard:
+                brief = 0 < (packet.duration or 0) * packet.time_base < 0.75 * packets.period
+                heapq.heappush(self._slots, _Slot(packet.pts, brief and not packets.indexed))
+            with suppress(av.FFmpegError):
+                yield from decoder.decode(packet)
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(None)

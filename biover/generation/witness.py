@@ -1,0 +1,38 @@
+"""Making a likeness from what a witness says."""
+
+from collections.abc import Mapping
+from typing import Generic
+
+from biover.errors import InputError
+from biover.generation.generator import FaceGenerator, Method, Sketch
+
+MAX_UNDO = 100  # a sketch takes over a megabyte
+
+
+class Witness(Generic[Sketch]):
+    """Start from what the witness is sure of, ask for changes, and restart if they lead nowhere."""
+
+    def __init__(
+        self, generator: FaceGenerator[Sketch], start: Sketch, method: Method = "mixed", step: float = 0.5
+    ) -> None:
+        self.generator, self.method, self.step = generator, method, step
+        self._history = [start]
+
+    @property
+    def sketch(self) -> Sketch:
+        return self._history[-1]
+
+    def change(self, levels: Mapping[str, str | float]) -> None:
+        self._keep(self.generator.evolve(self.sketch, levels, self.method, self.step))
+
+    def restart(self, levels: Mapping[str, str | float]) -> None:
+        """Go to the prototype of a new description. This can be undone too."""
+        self._keep(self.generator.prototype(levels))
+
+    def undo(self) -> None:
+        if len(self._history) == 1:
+            raise InputError("there is nothing to undo")
+        self._history.pop()
+
+    def _keep(self, sketch: Sketch) -> None:
+        self._history = [*self._history[-MAX_UNDO:], sketch]

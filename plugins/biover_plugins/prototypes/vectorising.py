@@ -1,0 +1,55 @@
+"""Finding the shape and texture of a photo that has no landmarks but a detector's (section 3.2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from biover import Floats
+from biover.generation import Photo
+from biover_plugins.alignment.geometry import similarity, transform
+from biover_plugins.prototypes.basis import Basis, attention
+from biover_plugins.prototypes.canvas import GRID, grey, inner_face, nodes, normalise, resize
+from biover_plugins.prototypes.components import Projector, combine
+from biover_plugins.prototypes.correspondence import WORKING, Search, shape
+from biover_plugins.prototypes.operators import rec_inverse
+
+ROUNDS = 4
+_FACE = inner_face(GRID)[..., 0] > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    matrix: Floats  # from the photo to the canvas
+    picture: Floats  # the photo on the canvas, with its light evened
+    shape: Floats
+
+
+class Vectoriser:
+    def __init__(self, basis: Basis, search: Search) -> None:
+        self.basis, self.search = basis, search
+        self.reference = resize(grey(basis.reference), WORKING)
+        self.textures = np.array([resize(grey(texture), WORKING) for texture in basis.textures])
+        # The noise terms keep a component at zero until the photo gives real evidence for it.
+        self.of_shape = Projector(basis.shapes, attention(GRID), noise=20)
+        self.of_texture = Projector(self.textures, attention(WORKING), noise=2000)
+
+    def fit(self, photo: Photo, rounds: int = ROUNDS) -> Fit:
+        """Steps 1 and 3 to 6. Each round also moves any turn, scale and shift from the shape to the matrix."""
+        channels = self.basis.reference.shape[2]
+        matrix = similarity(photo.landmarks, self.basis.anchors)
+        picture = resize(normalise(photo.image, matrix, 1), WORKING)
+        model, placed = self.reference, np.zeros_like(nodes())
+        pose, reduced = np.eye(2, 3), placed
+        for _ in range(rounds):
+            found = nodes() + shape(picture, model, self.search, placed)
+            pose = similarity((nodes() + reduced)[_FACE], found[_FACE])
+            reduced = combine(self.of_shape(transform(_inverse(pose), found) - nodes()), self.basis.shapes)
+            placed = (transform(pose, nodes() + reduced) - nodes()).astype(np.float32)
+            texture = rec_inverse(picture, placed) - self.reference
+            model = self.reference + combine(self.of_texture(texture), self.textures)
+        matrix = _inverse(pose) @ np.vstack([matrix, (0, 0, 1)])
+        return Fit(matrix, normalise(photo.image, matrix, channels), reduced)
+
+
+def _inverse(matrix: Floats) -> Floats:
+    return np.linalg.inv(np.vstack([matrix, (0, 0, 1)]))[:2]

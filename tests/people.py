@@ -1,0 +1,26 @@
+"""Generated people for tests."""
+
+import functools
+
+from biover.generation import load_generator
+
+# Seeds whose faces SFace finds least alike. Later people take the seeds from 1000 on.
+SEEDS = (278, 67, 208, 205, 54, 14, 6, 5, 202, 190, 163, 164, 315, 387, 390, 42, 268, 228, 92, 47)
+
+generator = functools.cache(load_generator)
+
+
+def face(person):
+    return generator().face(SEEDS[person] if person < len(SEEDS) else 1000 + person)
+
+
+@functools.cache
+def passport(person):
+    """A passport-style RGB picture of person 0, 1, 2, ..., 420 by 540 px."""
+    return generator().render(face(person)).image
+
+
+@functools.cache
+def snapshot(person):
+    """Another picture of that person, which every shipped system should match with their passport."""
+    return generator().render(generator().evolve(face(person), {"smile": 0.3, "pose": 0.1}), 280).image

@@ -40,7 +40,7 @@ def cfp(
     index = rows("cfp", people)
     references = [row for row in index if row["path"].endswith("frontal_01.jpg")]
     clean = _first([row for row in index if row not in references], probes, "view")
-    made = _at_sizes(folder, clean, sizes, damage, lambda image: len(image))
+    made = _at_sizes(folder, clean, sizes, damage, len)
     return _write(folder / _name("cfp", people, probes, sizes, damage), references, made)
 
 
@@ -66,6 +66,22 @@ def london(
     )
 
 
+def bursts(folder: Path, people: People, *, frames: int = 6, sizes: Sequence[int] = (56, 36, 24)) -> Path:
+    """As `cfp` with one probe a view, but each is several frames of its photo, with their own damage.
+
+    Joined to a calibration list, these show how fusing frames moves strangers' scores.
+    """
+    index = rows("cfp", people)
+    references = [row for row in index if row["path"].endswith("frontal_01.jpg")]
+    clean = list(_first(reversed([row for row in index if row not in references]), 1, "view"))
+    made = [
+        {**row, "capture_id": row["condition"], "condition": f"{row['condition']} x{frames}"}
+        for frame in range(frames)
+        for row in _at_sizes(folder, clean, sizes, (), len, frame)
+    ]
+    return _write(folder / _name("cfp-bursts", people, frames, sizes, ()), references, made)
+
+
 def joined(path: Path, *lists: Path) -> Path:
     """One list of the people of several."""
     entries = [
@@ -73,7 +89,10 @@ def joined(path: Path, *lists: Path) -> Path:
         for one in lists
         for sample in read_samples(one)
     ]
-    return write_list(path, entries)
+    # Two lists of the same people hold the same references.
+    return write_list(
+        path, {(entry["path"], entry.get("capture_id") or ""): entry for entry in entries}.values()
+    )
 
 
 def _view(yaw: float) -> str:
@@ -94,6 +113,7 @@ def _at_sizes(
     sizes: Sequence[int | None],
     damage: Sequence[str],
     face_height: Callable[[biover.Image], float],
+    frame: int = 0,
 ) -> Iterator[Row]:
     for row in clean:
         name, image = Path(row["path"]).relative_to(DATA), None
@@ -102,10 +122,10 @@ def _at_sizes(
             if size is None:
                 yield {**row, **labels}
                 continue
-            path = folder.resolve() / "-".join([str(size), *damage]) / name
+            path = folder.resolve() / "-".join([f"{size}.{frame}".removesuffix(".0"), *damage]) / name
             if not path.exists():
                 image = biover.read_image(row["path"]) if image is None else image
-                rng = np.random.default_rng([zlib.crc32(name.as_posix().encode()), size])
+                rng = np.random.default_rng([zlib.crc32(name.as_posix().encode()), size, frame])
                 write_atomically(path, simulate_probe(image, face_height(image), size, rng, damage))
             yield {**row, **labels, "path": str(path), "simulated": "+".join(["cctv", *damage])}
 

@@ -1,14 +1,29 @@
-"""Lists of images, as CSV."""
+"""Lists of images, as CSV in the forms that people and spreadsheets save it."""
 
 import csv
-from collections.abc import Mapping
+import io
+import json
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from biover.errors import InputError
 from biover.faces import LANDMARKS, Floats
+from biover.files import read_bytes
+
+MAX_LIST_BYTES = 256 << 20
+MAX_TITLE_LINES = 50
+LANDMARK_COLUMNS = tuple(f"{name}_{axis}" for name in LANDMARKS for axis in "xy")
+
+#: Text that a spreadsheet would run. A signed number, such as a yaw, is not.
+_FORMULA = re.compile(r"'*(?![+-]\d*\.?\d+\Z)[=+\-@\t\r]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,18 +34,121 @@ class Sample:
     subject: str
     labels: Mapping[str, str]  # every other column, by its name in lower case
     landmarks: Floats | None = None  # from the columns left_eye_x, left_eye_y and so on; NaN where not given
+    key: str = ""  # the path as the list gave it
+    where: str = ""  # the list and the line, for messages
 
     def number(self, column: str) -> float | None:
         """A numeric label, or None where the column is absent or the cell empty."""
-        return float(self.labels[column]) if self.labels.get(column) else None
+        return _number(self.labels.get(column, ""), column, self.where)
 
 
-def read_samples(path: str | PathLike[str]) -> list[Sample]:
-    samples = []
-    with Path(path).open(newline="", encoding="utf-8-sig") as file:
-        for row in csv.DictReader(file):
-            cells = [[row.pop(f"{name}_{axis}", "") or "nan" for axis in "xy"] for name in LANDMARKS]
-            points = np.array(cells, dtype=np.float64)
-            landmarks = points if np.isfinite(points[:2]).all() else None
-            samples.append(Sample(Path(path).parent / row.pop("path"), row.pop("subject"), row, landmarks))
+def read_samples(path: str | PathLike[str], required: Sequence[str] = ()) -> list[Sample]:
+    """The rows of a list with the columns `path`, `subject` and any that are `required`, all filled in."""
+    path, required = Path(path), ("path", "subject", *required)
+    folder = path.absolute().parent
+    samples = [_sample(row, folder, where, required) for row, where in _rows(path, required)]
+    if not samples:
+        raise InputError(f"{path} has a header and no rows; add a row for each image")
     return samples
+
+
+def as_number(cell: str) -> float:
+    """The value of a cell such as 12.5, 12,5 or +45°; NaN where it is no finite number."""
+    try:
+        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("°"))
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def csv_cells(cells: Iterable[str]) -> str:
+    """Cells as part of a line of CSV. An apostrophe keeps a would-be formula text; `read_samples` drops it."""
+    inert = (f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
+    return ",".join('"' + c.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', c) else c for c in inert)
+
+
+def _text(path: Path) -> str:
+    data = read_bytes(path, MAX_LIST_BYTES)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not Unicode text; save it from the spreadsheet as CSV UTF-8") from None
+
+
+def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[dict[str, str], str]]:
+    file = io.StringIO(_text(path), newline="")
+    names, delimiter, above = _header(file, path, required)
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for raw in reader:
+            where, cells = f"{path}, line {above + reader.line_num}", [_clean(cell) for cell in raw]
+            if any(cells[len(names) :]):
+                raise InputError(f"{where}: more cells than the header; quote any that hold {delimiter!r}")
+            # Lists that were joined end to end repeat their header.
+            if any(cells) and (_name(cells[0]) != names[0] or list(map(_name, cells)) != names):
+                cells += [""] * (len(names) - len(cells))
+                yield {name: cell for name, cell in zip(names, cells, strict=False) if name}, where
+    except csv.Error as error:
+        raise InputError(f"{path}, line {above + reader.line_num}: {error}; look for an open quote") from None
+
+
+def _header(file: io.StringIO, path: Path, required: Sequence[str]) -> tuple[list[str], str, int]:
+    """Read past any title to the line that names the columns. It also tells the delimiter."""
+    candidates = []
+    for number in range(1, MAX_TITLE_LINES + 1):
+        line = file.readline(csv.field_size_limit())
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            names = [_name(cell) for cell in cells]
+            candidates.append(names)
+            if set(required) <= set(names):
+                if twice := [name for name in names if name and names.count(name) > 1]:
+                    raise InputError(
+                        f"{path}, line {number}: the column {twice[0]!r} is there twice; keep one"
+                    )
+                return names, delimiter, number
+    closest = max(candidates, key=lambda names: len(set(required) & set(names)))
+    missing = " or ".join(repr(name) for name in required if name not in closest)
+    raise InputError(f"{path} has no column {missing}; it must be CSV with the header {','.join(required)}")
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip().strip("\ufeff\u200b\x1a")
+    if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
+        return cell[2:-1]  # how exports keep the zeros of 007
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _name(cell: str) -> str:
+    return "_".join(_clean(cell).lower().split())
+
+
+def _sample(row: dict[str, str], folder: Path, where: str, required: Sequence[str]) -> Sample:
+    for column in required:
+        if not row[column]:
+            raise InputError(f"{where}: the {column} is empty; fill it in, or delete the line")
+        if re.search(r"[\0\r\n]", row[column]):
+            raise InputError(f"{where}: the {column} holds a line break or a null; look for an open quote")
+    key, subject = row.pop("path"), unicodedata.normalize("NFC", row.pop("subject"))
+    if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", key):
+        drive = PureWindowsPath(key).drive
+        raise InputError(f"{where}: {key} is on the Windows drive {drive}; make paths relative to the list")
+    landmarks = _landmarks([row.pop(column, "") for column in LANDMARK_COLUMNS], where)
+    return Sample(folder / key.replace("\\", "/"), subject, row, landmarks, key, where)
+
+
+def _landmarks(cells: Sequence[str], where: str) -> Floats | None:
+    if not any(cells):
+        return None
+    numbers = [_number(cell, column, where) for cell, column in zip(cells, LANDMARK_COLUMNS, strict=True)]
+    if None in numbers[:4]:
+        raise InputError(f"{where}: landmarks need all of {', '.join(LANDMARK_COLUMNS[:4])}")
+    return np.array(numbers, np.float64).reshape(5, 2)
+
+
+def _number(cell: str, column: str, where: str) -> float | None:
+    if cell.lower() in ("", "nan", "na", "n/a"):
+        return None
+    if math.isnan(value := as_number(cell)):
+        raise InputError(f"{where}: {column} is {cell!r}; write a number such as 12.5, or leave it empty")
+    return value

@@ -31,7 +31,7 @@ def map_items(
 ) -> Generator[Result, None, None]:
     """Yield `job(system, item)` for each item, in order, holding only a few at a time.
 
-    What `job` raises is raised here, so a job returns the failures that should not stop the rest. On a cluster,
+    What `job` raises is raised here, so a job returns the failures that must not stop the rest. On a cluster,
     `job` must be importable, paths must mean the same on every worker, and an item may be run twice.
     """
     return _on_threads(job, system, items) if scheduler is None else _on_dask(job, system, items, scheduler)

@@ -1,0 +1,33 @@
+import dataclasses
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import biover
+from biover.cli import bulk, options
+
+app = typer.Typer()
+
+
+@app.command()
+def calibrate(
+    trials: bulk.Trials,
+    out: Annotated[Path, typer.Option(metavar="SYSTEM", help="The file to write.")],
+    config: options.Config = "default",
+    fmr: options.Fmr = None,
+    scheduler: bulk.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Refit the decision to your own labelled captures. Nobody needs to enrol again."""
+    from biover.evaluation import calibration
+
+    if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
+        raise biover.InputError(f"--out names the system to write, such as site.biover, and not {out}")
+    system = calibration.calibrate(biover.load(config), trials, fmr=options.rate(fmr), scheduler=scheduler)
+    dataclasses.replace(system, name=out.stem).save(out)
+    if as_json:
+        print(json.dumps({"out": str(out), "target_fmr": system.target_fmr}))
+    else:
+        print(f"Wrote {out}, with a target FMR of {system.target_fmr:g}. Use it with --config {out}.")

@@ -1,0 +1,95 @@
+"""Refitting a system's decision to labelled captures."""
+
+import dataclasses
+import logging
+import math
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biover.errors import InputError
+from biover.evaluation.acquisition import Acquired, acquire
+from biover.evaluation.trials import Trials
+from biover.faces import Condition, Floats
+from biover.loading import load
+from biover.provenance import Provenance
+from biover.system import System
+
+PROBES_AT_ONCE = 512
+
+log = logging.getLogger(__name__)
+
+
+def calibrate(
+    system: System, trials: str | PathLike[str], *, fmr: float | None = None, scheduler: str | None = None
+) -> System:
+    """A copy of the system with its decision fitted to a trial list. Its templates stay valid.
+
+    `fmr` becomes the copy's target. Raises `InputError` if the list is too small to support the target.
+    """
+    target, listed = target_fmr(system, fmr), Trials.read(trials)
+    for warning in listed.warnings():
+        log.warning("%s", warning)
+    acquired = acquire(system, listed, scheduler)
+    _report_failures(listed, acquired)
+    scores, mated, conditions = _labelled_scores(system, listed, acquired)
+    copy = load(system.to_bytes())
+    copy.pipeline.decider.call("calibrate", scores, mated, conditions)
+    lowest = copy.pipeline.assess(scores[:1, :1], conditions[:1]).lowest_fmr
+    if lowest > target:
+        raise InputError(_too_small(listed, int(mated.any(axis=1).sum()), lowest, target))
+    log.info("calibrated on %d comparisons, which support an FMR down to %.2g", scores.size, lowest)
+    return dataclasses.replace(
+        copy, target_fmr=target, provenance=system.provenance | Provenance.of(listed.samples)
+    )
+
+
+def target_fmr(system: System, fmr: float | None) -> float:
+    """The target to work at, checked before the long work starts."""
+    return system.decide([], [], fmr=fmr).target_fmr
+
+
+def _report_failures(trials: Trials, acquired: Acquired) -> None:
+    references = [reference if isinstance(reference, str) else "" for reference in acquired.references]
+    probes = [capture.failure for capture in acquired.captures]
+    for side, entries, reasons in (
+        ("references", trials.references, references),
+        ("probes", trials.probes, probes),
+    ):
+        failed = [f"{entry[0].where}: {why}" for entry, why in zip(entries, reasons, strict=True) if why]
+        if len(failed) == len(entries):
+            raise InputError(f"none of the {side} gave a face; {failed[0]}")
+        if failed:
+            log.warning("%d of %d %s gave no face, such as %s", len(failed), len(entries), side, failed[0])
+
+
+def _labelled_scores(
+    system: System, trials: Trials, acquired: Acquired
+) -> tuple[Floats, NDArray[np.bool_], list[Condition]]:
+    """A column for each probe with a face. Of several people in it, the label is taken to mean the one most like
+    its reference, and the bystanders are left out, since nobody knows who they are."""
+    references, mated = (
+        [template.features for template in acquired.templates],
+        trials.mated[acquired.enrolled],
+    )
+    found = [column for column, capture in enumerate(acquired.captures) if capture.tracks]
+    probes = []
+    for column in found:
+        tracks = [track.features for track in acquired.captures[column].tracks]
+        own = [references[row] for row in np.flatnonzero(mated[:, column])]
+        probes.append(tracks[system.pipeline.compare(own, tracks).argmax() if own and tracks[1:] else 0])
+    batches = (probes[first : first + PROBES_AT_ONCE] for first in range(0, len(probes), PROBES_AT_ONCE))
+    scores = np.hstack([system.pipeline.compare(references, batch) for batch in batches])
+    return scores, mated[:, found], [probe.condition for probe in probes]
+
+
+def _too_small(trials: Trials, people: int, lowest: float, target: float) -> str:
+    # Pairs of people grow as n (n - 1).
+    needed = math.ceil(0.5 + math.sqrt(0.25 + max(people * (people - 1), 1) * lowest / target))
+    step = 10.0 ** (math.floor(math.log10(lowest)) - 1)
+    other = f", or choose --fmr {math.ceil(lowest / step) * step:.2g} or higher" if lowest < 0.5 else ""
+    return (
+        f"{trials.path} is too small for an FMR of {target:g}: that needs about {needed} people with as many "
+        f"probes each, and it has {people}; add {needed - people} more{other}"
+    )

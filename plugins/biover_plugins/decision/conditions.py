@@ -1,0 +1,57 @@
+"""Probe conditions as points, and the part of that space that a calibration has seen."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from biover import Condition, Floats
+
+AMPLE_SIZE = 112  # px; a larger face tells a system no more
+CELL = 1 / 3
+ENOUGH = 3  # probes in a cell before it counts as seen
+
+
+def locate(conditions: Sequence[Condition]) -> Floats:
+    """A row for each probe. One unit is half the size, 40 degrees, 0.4 of sharpness, or one frame to many.
+
+    The first three axes rise as the probe gets poorer.
+    """
+    size, yaw, sharpness, frames = np.array([(c.size, c.yaw, c.sharpness, c.frames) for c in conditions]).T
+    smallness = np.log2(AMPLE_SIZE / np.clip(size, 1, AMPLE_SIZE))
+    return np.column_stack([smallness, np.abs(yaw) / 40, (1 - sharpness) / 0.4, 1 - 1 / frames])
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """The conditions of the calibration's probes: their range, their mean, and the grid cells they fill."""
+
+    low: Floats
+    mean: Floats
+    high: Floats
+    cells: Floats
+
+    @classmethod
+    def of(cls, points: Floats) -> Self:
+        cells, counts = np.unique(np.round(points / CELL), axis=0, return_counts=True)
+        low, high = np.quantile(points, [0.005, 0.995], axis=0)
+        return cls(low, points.mean(axis=0), high, cells[counts >= min(ENOUGH, counts.max())] * CELL)
+
+    def terms(self, points: Floats, degree: int) -> tuple[Floats, Floats]:
+        """The monomials up to `degree` at each point, and the degree of each. No trend runs past the range."""
+        centred = np.clip(points, self.low, self.high) - self.mean
+        axes = [
+            list(chosen)
+            for order in range(degree + 1)
+            for chosen in itertools.combinations_with_replacement(range(points.shape[1]), order)
+        ]
+        monomials = np.column_stack([centred[:, chosen].prod(axis=1) for chosen in axes])
+        return monomials, np.array([len(chosen) for chosen in axes], np.float64)
+
+    def beyond(self, points: Floats) -> Floats:
+        """How far each point lies outside the nearest cell that was seen, along each axis."""
+        nearest = (np.square(self.cells).sum(axis=1) - 2 * points @ self.cells.T).argmin(axis=1)
+        offset = points - self.cells[nearest]
+        return offset - np.clip(offset, -CELL / 2, CELL / 2)

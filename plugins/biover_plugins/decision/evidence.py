@@ -1,0 +1,62 @@
+"""The likelihood ratio of a score, by logistic regression whose offset and slopes follow the condition."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biover import Floats
+
+BENDS = (-np.inf, 1.0, 2.5, np.inf)  # deviates at which the slope may change
+PIVOT = 2.0
+BINS = np.linspace(-4, 6, 51)
+RIDGE = 1.0  # in mated comparisons
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Coefficients of the log ratio at the pivot, and of the logarithm of each slope, so that it only rises."""
+
+    coefficients: Floats
+
+    @classmethod
+    def fit(cls, deviates: Floats, mated: NDArray[np.bool_], terms: Floats) -> Self:
+        from scipy.optimize import minimize
+        from scipy.special import expit
+
+        # Each probe's two sides weigh the same, so the condition alone is evidence of nothing.
+        known = mated.any(axis=0)
+        same, different = (_histograms(deviates[:, known], side[:, known]) for side in (mated, ~mated))
+        terms, legs = terms[known], _legs(BINS)
+
+        def cost(flat: Floats) -> tuple[float, Floats]:
+            offset, *log_slopes = flat.reshape(len(BENDS), -1) @ terms.T
+            slopes = np.exp(log_slopes)
+            log_lr = offset[:, None] + slopes.T @ legs
+            loss = ((same + different) * np.logaddexp(0, log_lr) - same * log_lr).sum()
+            error = (same + different) * expit(log_lr) - same
+            gradient = np.vstack([error.sum(axis=1), legs @ error.T * slopes]) @ terms
+            return loss + RIDGE * flat @ flat / 2, gradient.ravel() + RIDGE * flat
+
+        start = np.zeros(len(BENDS) * terms.shape[1])
+        fitted = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * len(start), tol=1e-7)
+        return cls(fitted.x.reshape(len(BENDS), -1))
+
+    def log10_lr(self, deviates: Floats, terms: Floats) -> Floats:
+        offset, *log_slopes = self.coefficients @ terms.T
+        return (offset + np.einsum("lp,lrp->rp", np.exp(log_slopes), _legs(deviates))) / np.log(10)
+
+
+def _legs(deviates: Floats) -> Floats:
+    """How far each deviate lies from the pivot, within each stretch between two bends."""
+    return np.stack([np.clip(deviates, *leg) - np.clip(PIVOT, *leg) for leg in itertools.pairwise(BENDS)])
+
+
+def _histograms(deviates: Floats, chosen: NDArray[np.bool_]) -> Floats:
+    """For each probe, the share of its chosen scores that is nearest each of `BINS`."""
+    probes = deviates.shape[1]
+    cells = np.digitize(deviates, (BINS[1:] + BINS[:-1]) / 2) + len(BINS) * np.arange(probes)
+    counts = np.bincount(cells[chosen], minlength=probes * len(BINS)).reshape(probes, -1)
+    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

@@ -62,7 +62,7 @@ def as_number(cell: str) -> float:
 
 
 def csv_cells(cells: Iterable[str]) -> str:
-    """Cells as part of a line of CSV. An apostrophe keeps a would-be formula text; `read_samples` drops it."""
+    """Cells as part of a line of CSV. An apostrophe keeps a formula text; `read_samples` drops it."""
     inert = (f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
     return ",".join('"' + c.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', c) else c for c in inert)
 

@@ -1,4 +1,4 @@
-"""Templates and captures for a whole trial list. A file that gives neither is a failure, and stops nothing."""
+"""Templates and captures for a trial list. A file that gives neither is a failure, and stops nothing."""
 
 import functools
 from collections.abc import Callable, Sequence

@@ -67,8 +67,11 @@ def _report_failures(trials: Trials, acquired: Acquired) -> None:
 def _labelled_scores(
     system: System, trials: Trials, acquired: Acquired
 ) -> tuple[Floats, NDArray[np.bool_], list[Condition]]:
-    """A column for each probe with a face. Of several people in it, the label is taken to mean the one most like
-    its reference, and the bystanders are left out, since nobody knows who they are."""
+    """A column for each probe with a face.
+
+    Of several people in a probe, its label is taken to mean the one most like its reference. The bystanders
+    are left out, since nobody knows who they are.
+    """
     references, mated = (
         [template.features for template in acquired.templates],
         trials.mated[acquired.enrolled],

@@ -130,4 +130,5 @@ def _unseen(probe: Condition, beyond: Floats) -> str:
         f"is turned {abs(probe.yaw):.0f} degrees, far more",
         f"has a sharpness of {probe.sharpness:.2f}, far more blurred",
     )
-    return f"face {faults[beyond[:3].argmax()]} than in the calibration; take it again, or calibrate on such probes"
+    fault = faults[beyond[:3].argmax()]
+    return f"face {fault} than in the calibration; take it again, or calibrate on such probes"

@@ -40,7 +40,7 @@ class Coverage:
         return cls(low, points.mean(axis=0), high, cells[counts >= min(ENOUGH, counts.max())] * CELL)
 
     def terms(self, points: Floats, degree: int) -> tuple[Floats, Floats]:
-        """The monomials up to `degree` at each point, and the degree of each. No trend runs past the range."""
+        """The monomials up to `degree` at each point, and their degrees. No trend runs past the range."""
         centred = np.clip(points, self.low, self.high) - self.mean
         axes = [
             list(chosen)

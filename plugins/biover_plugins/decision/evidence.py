@@ -17,7 +17,7 @@ RIDGE = 1.0  # in mated comparisons
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Coefficients of the log ratio at the pivot, and of the logarithm of each slope, so that it only rises."""
+    """Coefficients of the log ratio at the pivot, and of the logarithm of each slope: it can only rise."""
 
     coefficients: Floats
 

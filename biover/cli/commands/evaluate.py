@@ -1,0 +1,59 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import biover
+from biover.cli import bulk, options
+
+if TYPE_CHECKING:
+    from biover.evaluation.evaluating import Evaluation
+
+app = typer.Typer()
+
+
+@app.command()
+def evaluate(
+    trials: bulk.Trials,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For scores.csv, metrics.json and report.html.")],
+    configs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--config", "-c", metavar="SYSTEM", help="Repeat it to compare systems. [default: default]"
+        ),
+    ] = None,
+    fmr: options.Fmr = None,
+    scheduler: bulk.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure error rates: every probe of a list meets every reference."""
+    from biover.evaluation import evaluating, folders, saving
+
+    folders.nearest_folder(out)
+    systems = [biover.load(config) for config in configs or ["default"]]
+    results = [
+        evaluating.evaluate(one, trials, fmr=options.rate(fmr), scheduler=scheduler) for one in systems
+    ]
+    saving.save_evaluations(out, *results)
+    if as_json:
+        print(json.dumps({"out": str(out), "systems": [result.as_dict() for result in results]}))
+    else:
+        print(
+            *map(_describe, results), f"Wrote {out / 'report.html'}, with the scores and metrics.", sep="\n"
+        )
+
+
+def _describe(result: "Evaluation") -> str:
+    from biover.evaluation.wording import FIGURES, interval, value
+
+    counts, figures = result.overall.counts, result.overall.figures
+    heading = (
+        f"{result.system.name} at a target FMR of {100 * result.target_fmr:g}%: {counts['references']:,} "
+        f"references, {counts['probes']:,} {'simulated ' * result.trials.simulated}probes"
+    )
+    rows = [
+        f"  {label:18}{value(name, figures[name].value):>8}  {interval(name, figures[name])}".rstrip()
+        for name, (label, _) in FIGURES.items()
+    ]
+    return "\n".join([heading, *rows])

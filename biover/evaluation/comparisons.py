@@ -1,0 +1,89 @@
+"""Every reference against every probe, decided as `verify` would."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biover.evaluation.acquisition import Acquired
+from biover.faces import Floats
+from biover.system import System
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+CELLS_AT_ONCE = 1 << 18
+PROBES_AT_ONCE = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The references, or the probes, of a table of comparisons."""
+
+    people: Indices  # a pair is mated when these are equal
+    acquired: Flags
+    reasons: NDArray[np.object_]  # why each one supports no answer; empty when it does
+
+    @classmethod
+    def of(cls, people: Indices, acquired: Sequence[bool], reasons: Sequence[str]) -> Self:
+        return cls(people, np.array(acquired), np.array(reasons, object))
+
+    @property
+    def usable(self) -> Flags:
+        return self.reasons == ""
+
+    def __getitem__(self, chosen: Indices) -> "Side":
+        return Side(self.people[chosen], self.acquired[chosen], self.reasons[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """A row for each reference and a column for each probe. What could not be worked out is NaN."""
+
+    references: Side
+    probes: Side
+    score: Floats
+    fmr: Floats
+    log10_lr: Floats
+    matches: Flags
+
+    @property
+    def mated(self) -> Flags:
+        return self.references.people[:, None] == self.probes.people
+
+    @property
+    def decided(self) -> Flags:
+        return self.references.usable[:, None] & self.probes.usable
+
+    def among(self, rows: Indices, columns: Indices) -> "Comparisons":
+        if (len(rows), len(columns)) == self.score.shape:
+            return self
+        cells = np.ix_(rows, columns)
+        tables = self.score[cells], self.fmr[cells], self.log10_lr[cells], self.matches[cells]
+        return Comparisons(self.references[rows], self.probes[columns], *tables)
+
+
+def compare_all(system: System, acquired: Acquired, people: Indices, fmr: float) -> Comparisons:
+    """`people` gives, for each probe, the row of its own reference."""
+    shape = len(acquired.references), len(acquired.captures)
+    # Column-major, since the tables are filled, counted and written a few probes at a time.
+    score, rate, log10_lr = (np.full(shape, np.nan, order="F") for _ in range(3))
+    matches, doubts = np.zeros(shape, bool, order="F"), list[str]()
+    rows, templates = acquired.enrolled, acquired.templates
+    for columns in strips(shape, PROBES_AT_ONCE):
+        decisions = system.decide(templates, acquired.captures[columns], fmr=fmr)
+        score[rows, columns], rate[rows, columns] = decisions.score, decisions.fmr
+        log10_lr[rows, columns], matches[rows, columns] = decisions.log10_lr, decisions.matches
+        doubts += decisions.doubts
+    failures = [reference if isinstance(reference, str) else "" for reference in acquired.references]
+    references = Side.of(np.arange(shape[0]), [not failure for failure in failures], failures)
+    probes = Side.of(people, [bool(capture.tracks) for capture in acquired.captures], doubts)
+    return Comparisons(references, probes, score, rate, log10_lr, matches)
+
+
+def strips(shape: tuple[int, ...], widest: int = CELLS_AT_ONCE) -> list[slice]:
+    """Runs of columns, each small enough that working on it takes little memory."""
+    width = min(max(CELLS_AT_ONCE // max(shape[0], 1), 16), widest)
+    return [slice(first, first + width) for first in range(0, shape[1], width)]

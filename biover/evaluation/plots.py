@@ -1,0 +1,129 @@
+"""The report's figures, each as an SVG data URI."""
+
+import base64
+import io
+from collections.abc import Callable, Mapping
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+from scipy.special import ndtr, ndtri
+
+from biover.evaluation.comparisons import Comparisons
+from biover.evaluation.evaluating import Breakdown
+from biover.evaluation.metrics import error_rates, ranked
+from biover.evaluation.summary import Summary
+
+#: Okabe and Ito's palette, which holds up under colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+MATED, NON_MATED = COLOURS[:2]
+
+_STYLE = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#8a9099",
+    "grid.color": "#e6e8eb",
+    "font.size": 9,
+    "legend.frameon": False,
+    "svg.hashsalt": "biover",
+    "text.parse_math": False,  # names come from users
+}
+_PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}")
+_DET_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+
+
+def picture(draw: Callable[..., None], *data: object, simulated: bool) -> str:
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((5, 3.6))
+        axes = figure.add_axes((0.125, 0.13, 0.85, 0.81))
+        draw(axes, *data)
+        if simulated:  # so that the label travels with a copied picture
+            axes.set_title("simulated probes", loc="right", fontsize=8, color="#666", pad=3)
+        file = io.BytesIO()
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def det(axes: Axes, summaries: Mapping[str, Summary]) -> None:
+    """A curve for each summary, and a dot at its working point."""
+    left = min(1 / max(max(one.counts["non_mated"] for one in summaries.values()), 1), 1e-3)
+    bottom = min(0.5 / max(max(one.counts["mated"] for one in summaries.values()), 1), 0.01)
+    left, bottom = max(left, 1e-6), max(bottom, 1e-4)
+    for index, summary in enumerate(summaries.values()):
+        colour, (fmr, fnmr) = COLOURS[index % len(COLOURS)], summary.det
+        axes.plot(fmr.clip(left, 0.999), fnmr.clip(bottom, 0.999), color=colour, clip_on=True, zorder=3)
+        point = np.clip([summary.figures[name].value for name in ("far", "frr")], (left, bottom), (0.8, 0.99))
+        axes.scatter(*point, s=28, color=colour, edgecolors="white", zorder=4, clip_on=False)
+    _legend(axes, list(summaries))
+    probit = (lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr)
+    axes.set_xscale("function", functions=probit)
+    axes.set_yscale("function", functions=probit)
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set(ticks=_DET_TICKS, major_formatter=_PERCENT, minor_locator=NullLocator())
+    axes.set(xlim=(left, 0.8), ylim=(bottom, 0.99), xlabel="FMR (%)", ylabel="FNMR (%)")
+
+
+def histograms(axes: Axes, table: Comparisons) -> None:
+    mated, scored = table.mated, ~np.isnan(table.score)
+    sides = {"Non-mated": table.score.T[(scored & ~mated).T], "Mated": table.score[scored & mated]}
+    if spans := [
+        np.quantile(side[:: len(side) // 100_000 + 1], [0.001, 0.999]) for side in sides.values() if len(side)
+    ]:
+        edges = np.histogram_bin_edges(spans, 50)
+        for (name, side), colour in zip(sides.items(), (NON_MATED, MATED), strict=True):
+            counts = np.histogram(side.clip(edges[0], edges[-1], out=side), 50, (edges[0], edges[-1]))[0]
+            axes.stairs(
+                100 * counts / max(len(side), 1), edges, fill=True, alpha=0.6, color=colour, label=name
+            )
+        axes.legend()
+    axes.set(xlabel="Score", ylabel="Share of comparisons (%)")
+
+
+def tippett(axes: Axes, table: Comparisons) -> None:
+    mated, weighed = table.mated, ~np.isnan(table.log10_lr)
+    sides = ranked(table.log10_lr.T[(weighed & ~mated).T]), ranked(table.log10_lr[weighed & mated])
+    at = np.linspace(np.nanmin(table.log10_lr) - 0.3, np.nanmax(table.log10_lr) + 0.3, 300)
+    above, below = error_rates(*sides, at)
+    axes.axvline(0, color="#8a9099", linewidth=0.8)
+    axes.plot(at, 100 * above, color=NON_MATED, label="Non-mated, at or above")
+    axes.plot(at, 100 * below, color=MATED, label="Mated, at or below")
+    axes.legend(loc="upper center")
+    axes.set(xlabel="log10 likelihood ratio", ylabel="Share of comparisons (%)", ylim=(-1, 101))
+
+
+def reliability(axes: Axes, tables: Mapping[str, Comparisons]) -> None:
+    """The share of strangers who were given a stated FMR or less, against that rate."""
+    lowest = 0.01
+    for index, table in enumerate(tables.values()):
+        stated = ranked(table.fmr.T[(table.decided & ~table.mated).T])
+        rates = np.geomspace(stated[0], 1, 60) if len(stated) else stated
+        seen = stated.searchsorted(rates, side="right") / max(len(stated), 1)
+        axes.plot(rates, seen, color=COLOURS[index % len(COLOURS)])
+        lowest = min(lowest, rates.min(initial=1), seen.min(initial=1))
+    _legend(axes, list(tables))
+    axes.plot([lowest / 2, 1], [lowest / 2, 1], color="#8a9099", linewidth=0.8, linestyle="--")
+    axes.set(xscale="log", yscale="log", xlim=(lowest / 2, 1), ylim=(lowest / 2, 1))
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set(major_formatter=_PERCENT, minor_locator=NullLocator())
+    axes.set(xlabel="Stated FMR (%)", ylabel="Strangers given that or less (%)")
+
+
+def eer_by_yaw(axes: Axes, breakdowns: Mapping[str, Breakdown]) -> None:
+    for index, breakdown in enumerate(breakdowns.values()):
+        eers = {float(name): group.figures["eer"] for name, group in breakdown.groups.items()}
+        value, low, high = 100 * np.array([(e.value, e.low, e.high) for e in eers.values()]).reshape(-1, 3).T
+        colour = COLOURS[index % len(COLOURS)]
+        axes.plot(list(eers), value, color=colour, marker="o", markersize=4, clip_on=False)
+        axes.vlines(list(eers), low, high, color=colour, alpha=0.35, linewidth=3)
+        axes.set(xlabel=f"{breakdown.column.capitalize()} (degrees)", xticks=list(eers))
+    _legend(axes, list(breakdowns))
+    axes.set(ylabel="EER (%)", ylim=(0, None))
+
+
+def _legend(axes: Axes, names: list[str]) -> None:
+    labels = [name if len(name) <= 30 else f"{name[:29]}…" for name in names]
+    axes.legend(list(axes.lines), labels, fontsize=8)

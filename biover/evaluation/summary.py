@@ -1,0 +1,157 @@
+"""The figures of one table of comparisons, each with its 95% interval."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from biover.evaluation import metrics
+from biover.evaluation.comparisons import Comparisons, Flags, Side
+from biover.evaluation.resampling import Resampler, draw_people
+from biover.faces import Floats
+
+RATES = {f"fnmr_at_fmr_{fmr:g}": fmr for fmr in (0.01, 0.001, 0.0001)}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """All three are NaN where there was nothing to measure."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, value: float, draws: Floats) -> "Estimate":
+        if math.isnan(value) or not np.isfinite(draws).any():
+            return cls(value, math.nan, math.nan)
+        low, high = np.quantile(draws[np.isfinite(draws)], [0.025, 0.975]).tolist()
+        return cls(value, min(low, value), max(high, value))
+
+    def as_rate(self, trials: int) -> "Estimate":
+        """Resampling can't show errors that were never seen, so leave room for 3 in these trials."""
+        room = min(3 / max(trials, 1), 1)
+        return Estimate(self.value, min(self.low, 1 - room), max(self.high, room))
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    counts: dict[str, int]
+    figures: dict[str, Estimate]
+    det: tuple[Floats, Floats]  # FMR and FNMR at rising thresholds
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**self.counts, **{name: asdict(estimate) for name, estimate in self.figures.items()}}
+
+
+def summarise(table: Comparisons) -> Summary:
+    mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
+    people = int(mated.any(axis=1).sum())
+    pairs = len(table.references.people) * len(np.unique(table.probes.people)) - people
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ranking, det = _ranking(table.score, mated, resampler)
+        rejects, accepts = _decisions(table, mated, resampler)
+        figures = {name: estimate.as_rate(people) for name, estimate in (ranking | rejects).items()}
+        figures |= {name: estimate.as_rate(pairs) for name, estimate in accepts.items()}
+        figures |= {"fte": _failures(table.references), "fta": _failures(table.probes)}
+        figures |= _costs(table, mated, resampler)
+    counts = {
+        "people": len(np.union1d(table.references.people, table.probes.people)),
+        "references": mated.shape[0],
+        "probes": mated.shape[1],
+        "inconclusive_probes": int((~table.probes.usable).sum()),
+        "mated": int(mated.sum()),
+        "non_mated": int(mated.size - mated.sum()),
+    }
+    return Summary(counts, figures, det)
+
+
+def _ranking(
+    score: Floats, mated: Flags, resampler: Resampler
+) -> tuple[dict[str, Estimate], tuple[Floats, Floats]]:
+    """The figures that depend on the order of the scores alone."""
+    sides = _sides(score, mated)
+    edges = _edges(*sides)
+    passed, missed = (_below(counts) for counts in resampler.histograms(score, mated, edges))
+    fmr, fnmr = 1 - passed, missed
+    figures = {
+        "eer": Estimate.of(metrics.eer(*sides), _at(np.abs(fmr - fnmr).argmin(axis=1), fmr + fnmr) / 2)
+    }
+    for name, target in RATES.items():
+        draws = _at((fmr <= target).argmax(axis=1), fnmr)
+        figures[name] = Estimate.of(metrics.fnmr_at_fmr(*sides, target), draws)
+    return figures, metrics.error_rates(*sides, edges[1:])
+
+
+def _decisions(table: Comparisons, mated: Flags, resampler: Resampler) -> tuple[dict[str, Estimate], ...]:
+    """At the working threshold: FRR and FAR per attempt, and FNMR and FMR per decided attempt."""
+    matches, decided = table.matches, table.decided
+
+    def rejected(among: Flags) -> Estimate:
+        return _ratio(resampler.mated_totals(among & ~matches[mated]), resampler.mated_totals(among))
+
+    def strangers(among: Flags) -> Floats:
+        return resampler.non_mated_totals(lambda columns: among[:, columns] & ~mated[:, columns])
+
+    accepted = strangers(matches)
+    return (
+        {"frr": rejected(mated[mated]), "fnmr": rejected(decided[mated])},
+        {"far": _ratio(accepted, strangers(~mated)), "fmr": _ratio(accepted, strangers(decided))},
+    )
+
+
+def _failures(side: Side) -> Estimate:
+    people, index = np.unique(side.people, return_inverse=True)
+    weights, units = draw_people(len(people))
+    totals = (weights @ np.bincount(units[index], flags) for flags in (~side.acquired, None))
+    return _ratio(*totals).as_rate(len(people))
+
+
+def _costs(table: Comparisons, mated: Flags, resampler: Resampler) -> dict[str, Estimate]:
+    """Cllr, and its minimum. An uncalibrated system has only the minimum, taken over its scores."""
+    calibrated = not np.isnan(table.log10_lr).all()
+    evidence = np.where(np.isnan(table.log10_lr), 0, table.log10_lr) if calibrated else table.score
+    sides = _sides(evidence, mated)
+    histograms = resampler.histograms(evidence, mated, _edges(*sides))
+    least = Estimate.of(metrics.min_cllr(*sides), np.array(list(map(metrics.binned_min_cllr, *histograms))))
+    if not calibrated:
+        return {"cllr": Estimate(math.nan, math.nan, math.nan), "min_cllr": least}
+    against = resampler.non_mated_totals(
+        lambda columns: metrics.lr_costs(evidence[:, columns], mated=False) * ~mated[:, columns]
+    )
+    towards = resampler.mated_totals(metrics.lr_costs(evidence[mated], mated=True))
+    cost = (against / histograms[0].sum(axis=1) + towards / histograms[1].sum(axis=1)) / 2
+    return {"cllr": Estimate.of(float(cost[0]), cost[1:]), "min_cllr": least}
+
+
+def _sides(table: Floats, mated: Flags) -> tuple[Floats, Floats]:
+    return metrics.ranked(table.T[~mated.T]), metrics.ranked(table[mated])
+
+
+def _edges(non_mated: Floats, mated: Floats) -> Floats:
+    """Thresholds that are dense where either kind of error is rare."""
+    rare = np.geomspace(1e-6, 1, 100)
+    tops, bottoms = non_mated[::-1], mated
+    chosen = [
+        side[(len(side) * shares).astype(int).clip(max=len(side) - 1)]
+        for side in (tops, bottoms)
+        if len(side)
+        for shares in (rare, np.linspace(0, 1, 50))
+    ]
+    return np.unique(np.concatenate([[-np.inf], *chosen, np.nextafter(tops[:1], np.inf)]))
+
+
+def _below(counts: Floats) -> Floats:
+    """The share under each edge, and under infinity."""
+    totals = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0)))
+    return totals / totals[:, -1:]
+
+
+def _at(columns: Any, rates: Floats) -> Floats:
+    return rates[np.arange(len(rates)), columns][1:]
+
+
+def _ratio(part: Floats, whole: Floats) -> Estimate:
+    shares = np.minimum(part / whole, 1)
+    return Estimate.of(float(shares[0]), shares[1:])

@@ -1,0 +1,62 @@
+"""Which of the faces in a document is the holder's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from biover.errors import AcquisitionError
+from biover.faces import Detection, Image
+from biover.portrait.checks import inner_face
+
+_LIKE_SIZE = 2 / 3
+_GHOST_INK = 0.6  # of the darkest face's
+_DOUBT = 0.15  # how far a face's confidence may fall short of the best
+
+
+@dataclass(frozen=True)
+class Candidate:
+    page: int
+    detection: Detection
+    size: float  # of the part within the picture, so that a bystander at the edge counts for little
+    ink: float  # how dark its pupils and brows are, which skin tone hardly changes
+
+    @classmethod
+    def of(cls, page: int, image: Image, detection: Detection) -> Self:
+        rows, columns = detection.box.window(*image.shape[1::-1])
+        size = math.sqrt((rows.stop - rows.start) * (columns.stop - columns.start))
+        return cls(page, detection, size, 255 - float(np.percentile(inner_face(image, detection), 1)))
+
+
+def choose(candidates: Sequence[Candidate], number: int | None) -> Candidate:
+    """Face `number`, counted from 1 by page and from the left, or else the one that stands out."""
+    if not candidates:
+        raise AcquisitionError(
+            "no face was found in the reference; use a clearer photo, or give the eyes' positions"
+        )
+    faces = sorted(_real(candidates), key=lambda face: (face.page, face.detection.box.centre))
+    if number is not None:
+        if number > len(faces):
+            raise AcquisitionError(
+                f"the reference has no face {number}; choose from --face 1 to {len(faces)}"
+            )
+        return faces[number - 1]
+    largest = max(face.size for face in faces)
+    rivals = [n for n, face in enumerate(faces, 1) if face.size >= _LIKE_SIZE * largest]
+    if len(rivals) > 1:
+        order = "by page, then from the left" if faces[0].page != faces[-1].page else "from the left"
+        raise AcquisitionError(
+            f"the reference shows {len(rivals)} faces of like size, so it is ambiguous; "
+            f"choose one with --face N (1 to {len(faces)}, counted {order})"
+        )
+    return faces[rivals[0] - 1]
+
+
+def _real(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Without doubtful detections and pale ghost portraits."""
+    best = max(one.detection.confidence for one in candidates)
+    faces = [one for one in candidates if one.detection.confidence >= best - _DOUBT]
+    darkest = max(face.ink for face in faces)
+    return [face for face in faces if face.ink >= _GHOST_INK * darkest]

@@ -25,9 +25,10 @@ class Database(ABC):
         self._turn = threading.RLock()  # threads queue here, rather than poll the database's lock
 
     @contextlib.contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+    def transaction(self, *, write: bool = False, sync: bool = True) -> Iterator[Connection]:
+        """A commit without `sync` is quick, and outlives the process but perhaps not a power cut."""
         with self._turn if write else contextlib.nullcontext(), self._connection() as connection:
-            self._begin(connection, write)
+            self._begin(connection, write, sync)
             yield connection
             connection.commit()
 
@@ -64,7 +65,7 @@ class Database(ABC):
         """Leave no old page in the write-ahead log."""
 
     @abstractmethod
-    def _begin(self, connection: Connection, write: bool) -> None: ...
+    def _begin(self, connection: Connection, write: bool, sync: bool) -> None: ...
 
     @abstractmethod
     def _advice(self, cause: BaseException | None) -> str: ...

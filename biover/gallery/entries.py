@@ -33,7 +33,7 @@ def now() -> datetime:
 
 
 def parse_expiry(text: str) -> datetime:
-    """Read `90d`, a date (good to the end of that day) or an ISO 8601 time, in UTC unless it says otherwise."""
+    """Read `90d`, a date (good to the end of that day) or an ISO 8601 time, by default in UTC."""
     text = text.strip()
     try:
         if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):

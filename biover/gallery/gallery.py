@@ -80,6 +80,17 @@ class Gallery:
         with self._vault.records() as records:
             return keys.whereabouts(records.key.name)
 
+    def describe(self) -> dict[str, Any]:
+        """The gallery's own system, size and key, as plain data."""
+        with self._vault.records() as records:
+            system = {"system": records.system_name, "fingerprint": records.fingerprint}
+            return {
+                "gallery": self.name,
+                **system,
+                "subjects": records.count(),
+                "key": keys.whereabouts(records.key.name),
+            }
+
     def enrol(
         self,
         id: str,
@@ -90,7 +101,7 @@ class Gallery:
         eyes: ArrayLike | None = None,
         face: int | None = None,
     ) -> Enrolled:
-        """Enrol photos of one person. If one has no usable face, raise `AcquisitionError` and write nothing."""
+        """Enrol photos of one person. If one has no usable face, raise `AcquisitionError`."""
         id = clean_id(id)
         check_photos(len(photos), eyes)
         check_expiry(expires)
@@ -127,13 +138,13 @@ class Gallery:
         return self.check(id, lambda system, template, _: system.verify(template, *probes, **options))
 
     def check(self, id: str, judge: Judge, *, portrait: bool = False) -> Verdict:
-        """`verify` by way of `judge(system, template, portrait)`, whose portrait is None unless asked for and kept."""
+        """`verify` by way of `judge(system, template, portrait)`, with the portrait if asked for and kept."""
         id = self._known(id)
         with self._vault.records() as records:
             person, system = _current(records, id), self._system(records)
             template, crops = records.template(person), records.crops(person) if portrait else ()
         verdict = judge(system, template, crops[0].as_enrolled(system) if crops else None)
-        with self._vault.records(write=True) as records:
+        with self._vault.records(write=True, sync=False) as records:
             # Whoever was erased meanwhile gets no verdict, and no new trace.
             number = _number(records, id)
             facts = {"target_fmr": verdict.target_fmr, "fingerprint": verdict.fingerprint}
@@ -175,12 +186,13 @@ class Gallery:
             yield from events.values()
             after = max(events)
 
-    def erase(self, *ids: str) -> None:
-        """Erase these people for good: all of them, or none if an id is unknown."""
-        known = {self._known(id) for id in ids}
+    def erase(self, *ids: str) -> list[str]:
+        """Erase these people for good, and return their ids. If one is unknown, nobody is erased."""
+        known = sorted({self._known(id) for id in ids})
         with self._vault.erasing() as records:
             for id in known:
                 records.erase(_number(records, id), "erase")
+        return known
 
     def purge(self) -> list[str]:
         """Erase everyone whose enrolment has expired, and return their ids."""
@@ -202,7 +214,7 @@ class Gallery:
         self._vault.rotate_key()
 
     def backup(self, target: Location) -> str:
-        """Copy the gallery, still encrypted, to a new file or an empty database, and return the copy's name."""
+        """Copy the gallery, still encrypted, to a new file or an empty database, and return its name."""
         database = database_at(target)
         with self._vault.records() as records:
             backup.copy(records.connection, database)
@@ -231,7 +243,7 @@ class Gallery:
         if fingerprint != records.fingerprint:
             raise TemplateError(
                 f"{self.name} holds templates of system {records.system_name} ({records.fingerprint}), not "
-                f"{name} ({fingerprint}); leave out --config, or move it with `biover gallery migrate --config`"
+                f"{name} ({fingerprint}); leave out --config, or run `biover gallery migrate --config SYSTEM`"
             )
 
     def _known(self, id: str) -> str:

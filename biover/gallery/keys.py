@@ -75,7 +75,7 @@ def find_key(name: str, gallery: str) -> Key:
     key = _parse(os.environ[where] if where in (CURRENT, NEXT) else _read(Path(where), gallery), where)
     if key.name != name:
         raise GalleryKeyError(
-            f"{where} holds the wrong key for {gallery}, which needs key {name}, not {key.name}; supply that one"
+            f"{where} holds the wrong key for {gallery}; it needs the key named {name}, not {key.name}"
         )
     return key
 

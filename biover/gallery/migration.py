@@ -55,7 +55,7 @@ def _survey(vault: Vault, system: System) -> int:
     if bare:
         others = f" and {len(bare) - 3:,} more" if len(bare) > 3 else ""
         raise GalleryError(
-            f"nothing was migrated, since no portrait is stored for {', '.join(map(repr, bare[:3]))}{others}; "
+            f"nothing was migrated: no portrait is stored for {', '.join(map(repr, bare[:3]))}{others}; "
             "enrol them again with --replace, or erase them"
         )
     if partial:
@@ -80,13 +80,13 @@ def _enrol(system: System, person: Person, crops: Sequence[Crop]) -> Template:
         return system.enrol(*(crop.found_afresh(system) for crop in crops))
     except AcquisitionError as error:
         raise GalleryError(
-            f"nothing was migrated, since {system.name} refuses the portrait of {person.entry.id!r} ({error}); "
+            f"nothing was migrated: {system.name} refuses the portrait of {person.entry.id!r} ({error}); "
             "enrol a better one with --replace, or erase them"
         ) from None
 
 
 def _stage(vault: Vault, person: Person, template: Template) -> None:
-    with vault.records(write=True) as records:
+    with vault.records(write=True, sync=False) as records:
         for current in records.people(person.number - 1, lacking=template.fingerprint, count=1):
             if current.key.secret == person.key.secret:  # else they were changed or erased meanwhile
                 records.put_template(current, template)

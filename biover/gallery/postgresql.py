@@ -38,14 +38,18 @@ class PostgreSQL(Database):
     def empty_log(self) -> None:
         """So is the log."""
 
-    def _begin(self, connection: Connection, write: bool) -> None:
-        # A writer must see what was committed while it waited, whatever the server's default level.
-        connection.exec_driver_sql(
-            f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {PATIENCE * 1000:.0f}; "
-            f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
-            if write
-            else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-        )
+    def _begin(self, connection: Connection, write: bool, sync: bool) -> None:
+        if not write:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            return
+        statements = [
+            # A writer must see what was committed while it waited, whatever the server's default level.
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+            f"SET LOCAL lock_timeout = {PATIENCE * 1000:.0f}",
+            *([] if sync else ["SET LOCAL synchronous_commit = off"]),
+            f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})",
+        ]
+        connection.exec_driver_sql("; ".join(statements))
 
     def _advice(self, cause: BaseException | None) -> str:
         return "check the URL, the password and the server"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, func, select
+from sqlalchemy import Connection, Row, Select, Table, bindparam, func, select
 
 from biover.gallery.enrolment import Crop, Enrolment, pack_crops, unpack_crops
 from biover.gallery.entries import Entry, Event
@@ -50,6 +50,9 @@ class Records:
     fingerprint: str
     revision: str
 
+    def count(self) -> int:
+        return self.connection.execute(select(func.count()).select_from(entries)).scalar_one()
+
     def number(self, id: str) -> int | None:
         """A person's row, found without decrypting it, so that even a damaged one can be erased."""
         return self.connection.scalar(_NUMBER, {"tag": self.key.tag(id)})
@@ -78,26 +81,30 @@ class Records:
 
     def put(self, number: int | None, entry: Entry, enrolment: Enrolment) -> int:
         """Write a person under a new key of their own, over the row `number` if there is one."""
-        key = Key.random()
-        slot = _slot(self.key, entry.id, key)
         if number is None:
             number = self.connection.execute(_LAST_SLOT).scalar_one() + 1
-            self.connection.execute(_INSERT[slots], {"number": number, **slot})
+            rows = self.rows(number, entry, enrolment)
         else:
-            self._clear(number, slot)
-        self.connection.execute(
-            _INSERT[entries], {"number": number, "sealed": key.seal(entry.to_bytes(), "entry")}
-        )
-        self.put_template(Person(number, key, entry), enrolment.template)
-        if enrolment.crops:
-            sealed = key.seal(pack_crops(enrolment.crops), f"portrait of {entry.id}")
-            self.connection.execute(_INSERT[portraits], {"number": number, "sealed": sealed})
+            rows = self.rows(number, entry, enrolment)
+            self._clear(number, rows.pop(slots))
+        for table, row in rows.items():
+            self.connection.execute(_INSERT[table], row)
         return number
 
+    def rows(self, number: int, entry: Entry, enrolment: Enrolment) -> dict[Table, dict[str, Any]]:
+        person = Person(number, Key.random(), entry)
+        rows = {
+            slots: {"number": number, **_slot(self.key, entry.id, person.key)},
+            entries: {"number": number, "sealed": person.key.seal(entry.to_bytes(), "entry")},
+            templates: _template_row(person, enrolment.template),
+        }
+        if enrolment.crops:
+            sealed = person.key.seal(pack_crops(enrolment.crops), f"portrait of {entry.id}")
+            rows[portraits] = {"number": number, "sealed": sealed}
+        return rows
+
     def put_template(self, person: Person, template: Template) -> None:
-        sealed = person.key.seal(template.to_bytes(), f"template of {person.entry.id}")
-        row = {"number": person.number, "fingerprint": template.fingerprint, "sealed": sealed}
-        self.connection.execute(_INSERT[templates], row)
+        self.connection.execute(_INSERT[templates], _template_row(person, template))
 
     def drop_templates(self) -> None:
         """Delete the templates of every system but the gallery's."""
@@ -137,10 +144,18 @@ class Records:
         key = Key(self.key.open(row.wrapped_key, f"key for tag {row.tag.hex()}"))
         return Person(row.number, key, Entry.from_bytes(key.open(row.sealed, "entry")))
 
-    def _clear(self, number: int, slot: dict[str, bytes]) -> None:
-        self.connection.execute(_OVERWRITE, {"who": number, **slot})
+    def _clear(self, number: int, slot: dict[str, Any]) -> None:
+        # Setting the number too would make SQLite move the row.
+        self.connection.execute(
+            _OVERWRITE, {"who": number, "tag": slot["tag"], "wrapped_key": slot["wrapped_key"]}
+        )
         for statement in _DELETE:
             self.connection.execute(statement, {"who": number})
+
+
+def _template_row(person: Person, template: Template) -> dict[str, Any]:
+    sealed = person.key.seal(template.to_bytes(), f"template of {person.entry.id}")
+    return {"number": person.number, "fingerprint": template.fingerprint, "sealed": sealed}
 
 
 def _slot(gallery_key: Key, id: str, own_key: Key) -> dict[str, bytes]:

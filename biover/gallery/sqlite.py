@@ -14,7 +14,6 @@ from biover.gallery.database import PATIENCE, Database
 from biover.gallery.errors import GalleryError
 
 _SETTINGS = """
-    PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
     PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
@@ -89,7 +88,9 @@ class SQLite(Database):
             finally:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
 
-    def _begin(self, connection: Connection, write: bool) -> None:
+    def _begin(self, connection: Connection, write: bool, sync: bool) -> None:
+        if write:
+            connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def _advice(self, cause: BaseException | None) -> str:

@@ -37,17 +37,17 @@ class Vault:
         return self._exists
 
     @contextlib.contextmanager
-    def records(self, *, write: bool = False) -> Iterator[Records]:
+    def records(self, *, write: bool = False, sync: bool = True) -> Iterator[Records]:
         if not self.exists():
             raise GalleryError(
-                f"there is no gallery at {self.database.name}; check --gallery, or start one with `biover enrol`"
+                f"there is no gallery at {self.database.name}; check --gallery, or run `biover enrol` first"
             )
-        with self.database.transaction(write=write) as connection:
+        with self.database.transaction(write=write, sync=sync) as connection:
             yield self._records(connection)
 
     @contextlib.contextmanager
     def writing(self, system: Callable[[], System]) -> Iterator[Records]:
-        """`records` for writing, in a gallery that is made for `system()` if need be, in the same transaction."""
+        """`records` for writing, having made the gallery for `system()` in that transaction if need be."""
         if self.exists():
             with self.records(write=True) as records:
                 yield records

@@ -1,0 +1,162 @@
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import biover
+from biover.cli import ERROR, galleries, options
+from biover.cli.galleries import GalleryOption, open_gallery
+from biover.errors import InputError
+
+app = typer.Typer()
+commands = typer.Typer(
+    help="List, import, erase, audit, back up or migrate enrolments.", no_args_is_help=True
+)
+app.add_typer(commands, name="gallery")
+
+Yes = Annotated[bool, typer.Option("--yes", help="Confirm, since erasure can't be undone.")]
+
+
+@commands.command("list")
+def list_entries(gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """Show who is enrolled."""
+    with open_gallery(gallery) as opened:
+        rows = [entry.as_dict() for entry in opened.entries()]
+    if as_json:
+        print(json.dumps({"gallery": opened.name, "subjects": rows}))
+        return
+    rows = [{**row, "expires": "expired" if row["expired"] else row["expires"]} for row in rows]
+    _print_table(rows, ("enrolled", "expires", "photos", "portraits", "id"))
+
+
+@commands.command()
+def info(gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """Show the gallery's system, its size and where its key is."""
+    with open_gallery(gallery) as opened:
+        facts = opened.describe()
+    _report(facts, "\n".join(f"{name:13}{value}" for name, value in facts.items()), as_json)
+
+
+@commands.command("import")
+def import_people(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="LIST.csv|FOLDER", help="A list with path and subject, or a folder of ID.jpg or ID/*.jpg."
+        ),
+    ],
+    gallery: GalleryOption = None,
+    config: galleries.SystemOption = None,
+    add: galleries.Add = False,
+    replace: galleries.Replace = False,
+    expires: galleries.Expires = None,
+    no_portrait: galleries.NoPortrait = False,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. [default: every local core]"),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Enrol in bulk. Run it again to resume."""
+    from biover.gallery.bulk import enrol_all
+
+    with open_gallery(gallery, config, create=True) as opened:
+        report = enrol_all(
+            opened,
+            source,
+            existing=galleries.existing(add, replace),
+            expires=galleries.expiry(expires),
+            keep_portraits=not no_portrait,
+            scheduler=scheduler,
+        )
+    lines = [f"failed: {failure.path} ({failure.id}): {failure.reason}" for failure in report.failures]
+    failed = len({failure.id for failure in report.failures})
+    lines.append(f"{report.enrolled:,} enrolled, {report.skipped:,} already there, {failed:,} failed.")
+    _report({**asdict(report), "failed": failed}, "\n".join(lines), as_json)
+    raise typer.Exit(ERROR if failed else 0)
+
+
+@commands.command()
+def erase(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    gallery: GalleryOption = None,
+    yes: Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Erase people for good, and their link to the audit trail."""
+    if not yes:
+        raise InputError("erasure can't be undone; add --yes to go ahead")
+    with open_gallery(gallery) as opened:
+        erased = opened.erase(*ids)
+    _report({"erased": erased}, f"Erased {', '.join(erased)}.", as_json)
+
+
+@commands.command()
+def purge(gallery: GalleryOption = None, yes: Yes = False, as_json: options.Json = False) -> None:
+    """Erase everyone whose enrolment has expired."""
+    if not yes:
+        raise InputError("erasure can't be undone; `biover gallery list` shows who has expired; add --yes")
+    with open_gallery(gallery) as opened:
+        erased = opened.purge()
+    _report({"erased": erased}, f"Erased {', '.join(erased) or 'nobody'}.", as_json)
+
+
+@commands.command()
+def audit(
+    id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show this person's events alone.")] = None,
+    gallery: GalleryOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show each enrolment, verdict and erasure."""
+    with open_gallery(gallery) as opened:
+        rows = [event.as_dict() for event in opened.audit(id)]
+    if as_json:
+        print(json.dumps({"gallery": opened.name, "events": rows}))
+    else:
+        _print_table(rows, ("time", "action", "outcome", "target_fmr", "fingerprint", "id"))
+
+
+@commands.command()
+def backup(
+    target: Annotated[str, typer.Argument(metavar="FILE|URL", help="A new file, or an empty database.")],
+    gallery: GalleryOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Copy the gallery, even while others write. The copy is itself a gallery."""
+    with open_gallery(gallery) as opened:
+        name, key = opened.backup(target), opened.key_location
+    _report({"backup": name, "key": key}, f"Wrote {name}. It needs the key in {key}.", as_json)
+
+
+@commands.command()
+def migrate(config: options.Config, gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """Move everyone to another system from their stored portraits, all or nothing."""
+    with open_gallery(gallery) as opened:
+        opened.migrate(system := biover.load(config))
+    facts = {"system": system.name, "fingerprint": system.fingerprint}
+    _report(facts, f"{opened.name} now uses {system.name} ({system.fingerprint}).", as_json)
+
+
+@commands.command()
+def rotate_key(gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """Change to a new key. Where the key is in BIOVER_KEY, put the new one in BIOVER_NEW_KEY."""
+    with open_gallery(gallery) as opened:
+        old = opened.key_location
+        opened.rotate_key()
+        new = opened.key_location
+    text = f"The gallery now uses the key in {new}. Its earlier backups still need the one in {old}."
+    _report({"key": new, "old_key": old}, text, as_json)
+
+
+def _report(facts: Mapping[str, Any], text: str, as_json: bool) -> None:
+    print(json.dumps(facts) if as_json else text)
+
+
+def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    """The id comes last, since the width of text in any script is the terminal's to know."""
+    lines = [columns, *(["-" if row[name] is None else str(row[name]) for name in columns] for row in rows)]
+    widths = [max(len(line[index]) for line in lines) for index in range(len(columns) - 1)]
+    print("\n".join("  ".join([*map(str.ljust, line, widths), line[-1]]) for line in lines))

@@ -78,10 +78,12 @@ def _text(path: Path) -> str:
 def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[dict[str, str], str]]:
     file = io.StringIO(_text(path), newline="")
     names, delimiter, above = _header(file, path, required)
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+    # Unless it is strict, the reader lets a quote that was left open swallow the rest of the list.
+    reader, done = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True), above
     try:
         for raw in reader:
-            where, cells = f"{path}, line {above + reader.line_num}", [_clean(cell) for cell in raw]
+            where, done = f"{path}, line {done + 1}", above + reader.line_num
+            cells = [_clean(cell) for cell in raw]
             if any(cells[len(names) :]):
                 raise InputError(f"{where}: more cells than the header; quote any that hold {delimiter!r}")
             # Lists that were joined end to end repeat their header.
@@ -89,7 +91,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[dict[str, str],
                 cells += [""] * (len(names) - len(cells))
                 yield {name: cell for name, cell in zip(names, cells, strict=False) if name}, where
     except csv.Error as error:
-        raise InputError(f"{path}, line {above + reader.line_num}: {error}; look for an open quote") from None
+        raise InputError(f"{path}, line {done + 1}: {error}; look for a stray quote") from None
 
 
 def _header(file: io.StringIO, path: Path, required: Sequence[str]) -> tuple[list[str], str, int]:
@@ -129,7 +131,9 @@ def _sample(row: dict[str, str], folder: Path, where: str, required: Sequence[st
             raise InputError(f"{where}: the {column} is empty; fill it in, or delete the line")
         if re.search(r"[\0\r\n]", row[column]):
             raise InputError(f"{where}: the {column} holds a line break or a null; look for an open quote")
-    key, subject = row.pop("path"), unicodedata.normalize("NFC", row.pop("subject"))
+    key = row.pop("path")
+    row = {name: unicodedata.normalize("NFC", cell).replace("\xa0", " ") for name, cell in row.items()}
+    subject = row.pop("subject")
     if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", key):
         drive = PureWindowsPath(key).drive
         raise InputError(f"{where}: {key} is on the Windows drive {drive}; make paths relative to the list")

@@ -1,6 +1,7 @@
 """Templates and captures for a trial list. A file that gives neither is a failure, and stops nothing."""
 
 import functools
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -15,6 +16,8 @@ from biover.workers import map_items
 
 Result = TypeVar("Result")
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, eq=False)
 class Acquired:
@@ -27,6 +30,11 @@ class Acquired:
         return [row for row, reference in enumerate(self.references) if isinstance(reference, Template)]
 
     @property
+    def refusals(self) -> list[str]:
+        """Why each reference gave no template; empty for those that did."""
+        return [reference if isinstance(reference, str) else "" for reference in self.references]
+
+    @property
     def templates(self) -> list[Template]:
         return [reference for reference in self.references if isinstance(reference, Template)]
 
@@ -35,7 +43,16 @@ def acquire(system: System, trials: Trials, scheduler: str | None = None) -> Acq
     references = _each_once(_enrol, system, trials.references, "Enrolling references", scheduler)
     if all(isinstance(reference, str) for reference in references):
         raise InputError(f"no reference could be enrolled; {trials.references[0][0].where}: {references[0]}")
-    return Acquired(references, _each_once(_observe, system, trials.probes, "Reading probes", scheduler))
+    captures = _each_once(_observe, system, trials.probes, "Reading probes", scheduler)
+    acquired = Acquired(references, captures)
+    _report("references", trials.references, acquired.refusals)
+    _report("probes", trials.probes, [capture.failure for capture in captures])
+    return acquired
+
+
+def _report(side: str, entries: Sequence[Entry], reasons: Sequence[str]) -> None:
+    if failed := [f"{entry[0].where}: {why}" for entry, why in zip(entries, reasons, strict=True) if why]:
+        log.warning("%d of %d %s gave no face, such as %s", len(failed), len(entries), side, failed[0])
 
 
 def _each_once(

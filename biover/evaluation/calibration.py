@@ -32,7 +32,8 @@ def calibrate(
     for warning in listed.warnings():
         log.warning("%s", warning)
     acquired = acquire(system, listed, scheduler)
-    _report_failures(listed, acquired)
+    if not any(capture.tracks for capture in acquired.captures):
+        raise InputError(f"no probe gave a face; {listed.probes[0][0].where}: {acquired.captures[0].failure}")
     scores, mated, conditions = _labelled_scores(system, listed, acquired)
     copy = load(system.to_bytes())
     copy.pipeline.decider.call("calibrate", scores, mated, conditions)
@@ -48,20 +49,6 @@ def calibrate(
 def target_fmr(system: System, fmr: float | None) -> float:
     """The target to work at, checked before the long work starts."""
     return system.decide([], [], fmr=fmr).target_fmr
-
-
-def _report_failures(trials: Trials, acquired: Acquired) -> None:
-    references = [reference if isinstance(reference, str) else "" for reference in acquired.references]
-    probes = [capture.failure for capture in acquired.captures]
-    for side, entries, reasons in (
-        ("references", trials.references, references),
-        ("probes", trials.probes, probes),
-    ):
-        failed = [f"{entry[0].where}: {why}" for entry, why in zip(entries, reasons, strict=True) if why]
-        if len(failed) == len(entries):
-            raise InputError(f"none of the {side} gave a face; {failed[0]}")
-        if failed:
-            log.warning("%d of %d %s gave no face, such as %s", len(failed), len(entries), side, failed[0])
 
 
 def _labelled_scores(

@@ -54,14 +54,13 @@ def _shrink(image: Image, face_height: float, size: float) -> Image:
     colour = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]).mean(axis=0).tolist()
     pad = round(MARGIN * size)
     # Video codecs need even sides.
-    return cv2.copyMakeBorder(
-        small, pad, pad + height % 2, pad, pad + width % 2, cv2.BORDER_CONSTANT, value=colour
-    )
+    sides = pad, pad + height % 2, pad, pad + width % 2
+    return np.asarray(cv2.copyMakeBorder(small, *sides, cv2.BORDER_CONSTANT, value=colour), np.uint8)
 
 
 def _shifted(pixels: Floats, x: float, y: float) -> Floats:
     matrix = np.array([[1, 0, x], [0, 1, y]], np.float64)
-    return cv2.warpAffine(pixels, matrix, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(pixels, matrix, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE).astype(float)
 
 
 def _motion(pixels: Floats, size: float, rng: np.random.Generator) -> Floats:

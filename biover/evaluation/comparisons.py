@@ -77,10 +77,17 @@ def compare_all(system: System, acquired: Acquired, people: Indices, fmr: float)
         score[rows, columns], rate[rows, columns] = decisions.score, decisions.fmr
         log10_lr[rows, columns], matches[rows, columns] = decisions.log10_lr, decisions.matches
         doubts += decisions.doubts
-    failures = [reference if isinstance(reference, str) else "" for reference in acquired.references]
-    references = Side.of(np.arange(shape[0]), [not failure for failure in failures], failures)
+    references = Side.of(np.arange(shape[0]), [not why for why in acquired.refusals], acquired.refusals)
     probes = Side.of(people, [bool(capture.tracks) for capture in acquired.captures], doubts)
     return Comparisons(references, probes, score, rate, log10_lr, matches)
+
+
+def in_order(table: Floats, chosen: Flags, failure: float = -np.inf) -> Floats:
+    """The chosen cells from lowest to highest, with `failure` for NaN. It makes one copy and no more."""
+    values = table.T[chosen.T]
+    values[np.isnan(values)] = failure
+    values.sort()
+    return values
 
 
 def strips(shape: tuple[int, ...], widest: int = CELLS_AT_ONCE) -> list[slice]:

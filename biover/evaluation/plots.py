@@ -3,6 +3,8 @@
 import base64
 import io
 from collections.abc import Callable, Mapping
+from dataclasses import astuple
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -11,16 +13,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 from scipy.special import ndtr, ndtri
 
-from biover.evaluation.comparisons import Comparisons
+from biover.evaluation.comparisons import Comparisons, in_order
 from biover.evaluation.evaluating import Breakdown
-from biover.evaluation.metrics import error_rates, ranked
+from biover.evaluation.metrics import error_rates
 from biover.evaluation.summary import Summary
 
 #: Okabe and Ito's palette, which holds up under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 MATED, NON_MATED = COLOURS[:2]
 
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.spines.top": False,
@@ -36,10 +38,10 @@ _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}")
 _DET_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
 
 
-def picture(draw: Callable[..., None], *data: object, simulated: bool) -> str:
+def picture(draw: Callable[..., None], *data: object, simulated: bool, wide: bool = False) -> str:
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((5, 3.6))
-        axes = figure.add_axes((0.125, 0.13, 0.85, 0.81))
+        figure = Figure((10.3, 3.2) if wide else (5, 3.6), layout="constrained")
+        axes = figure.add_subplot()
         draw(axes, *data)
         if simulated:  # so that the label travels with a copied picture
             axes.set_title("simulated probes", loc="right", fontsize=8, color="#666", pad=3)
@@ -55,9 +57,10 @@ def det(axes: Axes, summaries: Mapping[str, Summary]) -> None:
     left, bottom = max(left, 1e-6), max(bottom, 1e-4)
     for index, summary in enumerate(summaries.values()):
         colour, (fmr, fnmr) = COLOURS[index % len(COLOURS)], summary.det
-        axes.plot(fmr.clip(left, 0.999), fnmr.clip(bottom, 0.999), color=colour, clip_on=True, zorder=3)
+        shown = slice(np.count_nonzero(fmr > left) + 1)
+        axes.plot(fmr[shown].clip(left, 0.999), fnmr[shown].clip(bottom, 0.999), color=colour, zorder=3)
         point = np.clip([summary.figures[name].value for name in ("far", "frr")], (left, bottom), (0.8, 0.99))
-        axes.scatter(*point, s=28, color=colour, edgecolors="white", zorder=4, clip_on=False)
+        axes.scatter(point[0], point[1], s=28, color=colour, edgecolors="white", zorder=4, clip_on=False)
     _legend(axes, list(summaries))
     probit = (lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr)
     axes.set_xscale("function", functions=probit)
@@ -85,7 +88,7 @@ def histograms(axes: Axes, table: Comparisons) -> None:
 
 def tippett(axes: Axes, table: Comparisons) -> None:
     mated, weighed = table.mated, ~np.isnan(table.log10_lr)
-    sides = ranked(table.log10_lr.T[(weighed & ~mated).T]), ranked(table.log10_lr[weighed & mated])
+    sides = in_order(table.log10_lr, weighed & ~mated), in_order(table.log10_lr, weighed & mated)
     at = np.linspace(np.nanmin(table.log10_lr) - 0.3, np.nanmax(table.log10_lr) + 0.3, 300)
     above, below = error_rates(*sides, at)
     axes.axvline(0, color="#8a9099", linewidth=0.8)
@@ -99,7 +102,7 @@ def reliability(axes: Axes, tables: Mapping[str, Comparisons]) -> None:
     """The share of strangers who were given a stated FMR or less, against that rate."""
     lowest = 0.01
     for index, table in enumerate(tables.values()):
-        stated = ranked(table.fmr.T[(table.decided & ~table.mated).T])
+        stated = in_order(table.fmr, table.decided & ~table.mated)
         rates = np.geomspace(stated[0], 1, 60) if len(stated) else stated
         seen = stated.searchsorted(rates, side="right") / max(len(stated), 1)
         axes.plot(rates, seen, color=COLOURS[index % len(COLOURS)])
@@ -115,7 +118,7 @@ def reliability(axes: Axes, tables: Mapping[str, Comparisons]) -> None:
 def eer_by_yaw(axes: Axes, breakdowns: Mapping[str, Breakdown]) -> None:
     for index, breakdown in enumerate(breakdowns.values()):
         eers = {float(name): group.figures["eer"] for name, group in breakdown.groups.items()}
-        value, low, high = 100 * np.array([(e.value, e.low, e.high) for e in eers.values()]).reshape(-1, 3).T
+        value, low, high = 100 * np.array([astuple(eer) for eer in eers.values()]).reshape(-1, 3).T
         colour = COLOURS[index % len(COLOURS)]
         axes.plot(list(eers), value, color=colour, marker="o", markersize=4, clip_on=False)
         axes.vlines(list(eers), low, high, color=colour, alpha=0.35, linewidth=3)
@@ -124,6 +127,27 @@ def eer_by_yaw(axes: Axes, breakdowns: Mapping[str, Breakdown]) -> None:
     axes.set(ylabel="EER (%)", ylim=(0, None))
 
 
+def strangers_by_group(axes: Axes, breakdowns: Mapping[str, Breakdown], figure: str, target: float) -> None:
+    """FAR or FMR in each group, with its interval, against the target."""
+    for index, breakdown in enumerate(breakdowns.values()):
+        value, low, high = np.array([astuple(one.figures[figure]) for one in breakdown.groups.values()]).T
+        colour = COLOURS[index % len(COLOURS)]
+        places = np.arange(len(value)) + 0.6 * ((index + 0.5) / len(breakdowns) - 0.5)
+        axes.plot(value, places, "o", color=colour, markersize=5, clip_on=False)
+        axes.hlines(places, low, high, color=colour, alpha=0.35, linewidth=3)
+        axes.set_yticks(range(len(value)), map(_shortened, breakdown.groups))
+        axes.set_ylim(len(value) - 0.5, -0.5)
+    if len(breakdowns) > 1:
+        _legend(axes, list(breakdowns))
+    axes.axvline(target, color="#1c2128", linewidth=0.8, linestyle="--")
+    axes.set_xscale("symlog", linthresh=target / 10, linscale=0.3)
+    axes.xaxis.set(major_formatter=_PERCENT, minor_locator=NullLocator())
+    axes.set(xlabel=f"{figure.upper()} (%)", xlim=(0, min(max(axes.get_xlim()[1] * 1.5, 12 * target), 1)))
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 24 else f"{name[:23]}…"
+
+
 def _legend(axes: Axes, names: list[str]) -> None:
-    labels = [name if len(name) <= 30 else f"{name[:29]}…" for name in names]
-    axes.legend(list(axes.lines), labels, fontsize=8)
+    axes.legend(list(axes.lines), list(map(_shortened, names)), fontsize=8)

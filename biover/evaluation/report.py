@@ -32,6 +32,10 @@ def report(evaluations: Mapping[str, Evaluation]) -> str:
         calibrated={
             name: one for name, one in evaluations.items() if not np.isnan(one.comparisons.fmr).all()
         },
+        breakdowns=[
+            dict(zip(evaluations, same_column, strict=True))
+            for same_column in zip(*(one.breakdowns for one in evaluations.values()), strict=True)
+        ],
         first=first,
         trials=first.trials,
         picture=functools.partial(plots.picture, simulated=first.trials.simulated),

@@ -48,12 +48,15 @@ class Resampler:
             by_probe += np.bincount(self._columns[columns], strip.sum(axis=0), self._count)
         return self._combine(by_reference, by_probe)
 
-    def histograms(self, table: Floats, mated: Flags, edges: Floats) -> tuple[Floats, Floats]:
-        """Counts of non-mated and of mated values from each edge to the next, with NaN in the first."""
+    def histograms(
+        self, table: Floats, mated: Flags, edges: Floats, failure: float = -np.inf
+    ) -> tuple[Floats, Floats]:
+        """Counts of non-mated and of mated values from each edge to the next, with `failure` for NaN."""
         shape = self._count, len(edges)
         by_reference, by_probe, by_person = np.zeros((3, *shape))
         for columns in strips(table.shape):
-            bins = edges[1:].searchsorted(np.fmax(table[:, columns], -np.inf), side="right")
+            strip = table[:, columns]
+            bins = edges[1:].searchsorted(np.where(np.isnan(strip), failure, strip), side="right")
             rows, own = self._rows[:, None] * len(edges) + bins, mated[:, columns]
             by_reference += _tally(rows, shape)
             by_probe += _tally(self._columns[columns] * len(edges) + bins, shape)

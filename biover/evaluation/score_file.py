@@ -63,7 +63,7 @@ def _verdict(outcome: Outcome, reason: str = "") -> str:
 def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[str]:
     doubt = table.probes.reasons[column]
     verdicts = [_verdict(Outcome.INCONCLUSIVE if doubt else Outcome.NO_MATCH, doubt)] * len(table.score)
-    for row in np.flatnonzero(table.matches[:, column]):
+    for row in np.flatnonzero(table.matches[:, column]).tolist():
         verdicts[row] = _MATCH
     for row, verdict in failed.items():
         verdicts[row] = verdict

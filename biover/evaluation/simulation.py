@@ -75,7 +75,7 @@ def simulate(
 
 def _by_role(samples: Sequence[Sample], photos: object) -> tuple[list[Sample], list[Sample]]:
     first = {sample.subject: sample for sample in reversed(samples)}
-    references, probes = [], []
+    references, probes = list[Sample](), list[Sample]()
     for sample in samples:
         enrols = (
             role_of(sample) == "reference" if "role" in sample.labels else first[sample.subject] is sample

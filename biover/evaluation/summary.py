@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from biover.evaluation import metrics
-from biover.evaluation.comparisons import Comparisons, Flags, Side
+from biover.evaluation.comparisons import Comparisons, Flags, Indices, Side, in_order
 from biover.evaluation.resampling import Resampler, draw_people
 from biover.faces import Floats
 
@@ -71,7 +71,7 @@ def _ranking(
     score: Floats, mated: Flags, resampler: Resampler
 ) -> tuple[dict[str, Estimate], tuple[Floats, Floats]]:
     """The figures that depend on the order of the scores alone."""
-    sides = _sides(score, mated)
+    sides = in_order(score, ~mated), in_order(score, mated)
     edges = _edges(*sides)
     passed, missed = (_below(counts) for counts in resampler.histograms(score, mated, edges))
     fmr, fnmr = 1 - passed, missed
@@ -111,9 +111,9 @@ def _failures(side: Side) -> Estimate:
 def _costs(table: Comparisons, mated: Flags, resampler: Resampler) -> dict[str, Estimate]:
     """Cllr, and its minimum. An uncalibrated system has only the minimum, taken over its scores."""
     calibrated = not np.isnan(table.log10_lr).all()
-    evidence = np.where(np.isnan(table.log10_lr), 0, table.log10_lr) if calibrated else table.score
-    sides = _sides(evidence, mated)
-    histograms = resampler.histograms(evidence, mated, _edges(*sides))
+    evidence, failure = (table.log10_lr, 0.0) if calibrated else (table.score, -np.inf)
+    sides = in_order(evidence, ~mated, failure), in_order(evidence, mated, failure)
+    histograms = resampler.histograms(evidence, mated, _edges(*sides), failure)
     least = Estimate.of(metrics.min_cllr(*sides), np.array(list(map(metrics.binned_min_cllr, *histograms))))
     if not calibrated:
         return {"cllr": Estimate(math.nan, math.nan, math.nan), "min_cllr": least}
@@ -123,10 +123,6 @@ def _costs(table: Comparisons, mated: Flags, resampler: Resampler) -> dict[str, 
     towards = resampler.mated_totals(metrics.lr_costs(evidence[mated], mated=True))
     cost = (against / histograms[0].sum(axis=1) + towards / histograms[1].sum(axis=1)) / 2
     return {"cllr": Estimate.of(float(cost[0]), cost[1:]), "min_cllr": least}
-
-
-def _sides(table: Floats, mated: Flags) -> tuple[Floats, Floats]:
-    return metrics.ranked(table.T[~mated.T]), metrics.ranked(table[mated])
 
 
 def _edges(non_mated: Floats, mated: Floats) -> Floats:
@@ -148,7 +144,7 @@ def _below(counts: Floats) -> Floats:
     return totals / totals[:, -1:]
 
 
-def _at(columns: Any, rates: Floats) -> Floats:
+def _at(columns: Indices, rates: Floats) -> Floats:
     return rates[np.arange(len(rates)), columns][1:]
 
 

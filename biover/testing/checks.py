@@ -1,0 +1,140 @@
+"""The promises that every component makes, whatever its stage."""
+
+import copy
+import dataclasses
+import json
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from biover import archive
+from biover.errors import PluginError
+from biover.hooks import Component
+from biover.lists import read_samples
+from biover.loading import load
+from biover.parts import Part, build_offer
+from biover.registry import Offer, registry
+from biover.stages import CONTRACTS, State, Stateful
+from biover.system import System
+from biover.testing.data import generated_samples, simulated_trials
+from biover.testing.exercises import EXERCISES, Exercise
+from biover.training import Training
+
+#: As a share of the largest value. Batches may sum in another order, which moves the last digits.
+TOLERANCE = 1e-4
+
+
+def check_component(
+    component: type | str,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    system: System | str | PathLike[str] = "default",
+    data: str | PathLike[str] | None = None,
+    state: State | None = None,
+) -> None:
+    """Raise `PluginError` at the first promise that a component breaks.
+
+    `component` is a class or a registered name, and `parameters` are what a config would give it. The other
+    stages of `system` make its inputs, from the list of pictures `data` or else from generated faces. One that
+    learns takes `state`, or else the state that it has in `system`, or else is fitted to those pictures.
+    """
+    offer = registry().find(component) if isinstance(component, str) else _offer(component)
+    pipeline = (system if isinstance(system, System) else load(system)).pipeline
+    part = build_offer(offer, parameters or {})
+    with tempfile.TemporaryDirectory(prefix="biover-") as folder:
+        training = Training(read_samples(data) if data else generated_samples(Path(folder)), pipeline)
+        _teach(part, training, state)
+        exercise = EXERCISES[part.stage](training)
+    results = _check_calls(part, exercise)
+    _check_saving(part, exercise, results)
+
+
+def _offer(component: type) -> Offer:
+    for stage, contract in CONTRACTS.items():
+        if issubclass(component, contract):
+            return Offer(Component(component.__name__, stage, component), component.__module__)  # type: ignore[arg-type]
+    protocols = ", ".join(contract.__name__ for contract in CONTRACTS.values())
+    raise PluginError(
+        f"{component.__name__} has the methods of no stage; give it those of one of {protocols}"
+    )
+
+
+def _teach(part: Part, training: Training, state: State | None) -> None:
+    if not isinstance(part.instance, Stateful):
+        return
+    twins = (one.state() for one in training.pipeline.parts if one.identity == part.identity)
+    if state := state or next(twins, None):
+        part.call("restore", state)
+    if part.untrained and part.stage == "decide":
+        part.call("calibrate", *simulated_trials(training.rng))
+    elif part.untrained:
+        part.call("fit", training)
+    part.require(not part.untrained, "its state once it is fitted")
+
+
+def _check_calls(part: Part, exercise: Exercise) -> Any:
+    inputs, state = copy.deepcopy((exercise.inputs, part.state()))
+    results = copy.deepcopy(exercise.together(part))
+    if not _same(exercise.inputs, inputs, tolerance=0):
+        raise PluginError(f"{part.offer} must leave its inputs unchanged; work on a copy")
+    for promise, kept in exercise.promises(results).items():
+        part.require(kept, promise)
+    part.require(_same(exercise.together(part), results), "the same results for the same inputs")
+    if exercise.apart:
+        part.require(_same(exercise.apart(part), results), "the same results for a batch as one by one")
+    with ThreadPoolExecutor(2) as threads:
+        parallel = threads.map(
+            lambda call: call(part), [exercise.together, exercise.apart or exercise.together]
+        )
+        part.require(all(_same(one, results) for one in parallel), "the same results from several threads")
+    part.require(_same(part.state(), state, tolerance=0), "a state that use does not change")
+    return results
+
+
+def _check_saving(part: Part, exercise: Exercise, results: Any) -> None:
+    """Take the component through the bytes of a saved system, into a new instance."""
+    state = part.state()
+    plain = all(isinstance(array, np.ndarray) and array.dtype.kind in "biuf" for array in state.values())
+    part.require(plain, "its state as named arrays of numbers")
+    parameters = json.loads(json.dumps({key: value for key, value in part.spec.items() if key != "use"}))
+    loaded = build_offer(part.offer, parameters)
+    new = loaded.state()
+    if state:
+        loaded.call("restore", archive.unpack("state", archive.pack("state", {}, state), "the state")[1])
+    part.require(_same(exercise.together(loaded), results), "the same results after saving and loading")
+    part.require(_same(loaded.state(), state, tolerance=0), "the state that it was restored with")
+    if state:
+        loaded.call("restore", {})
+        part.require(_same(loaded.state(), new), "the state of a new instance after `restore({})`")
+
+
+def _same(a: object, b: object, tolerance: float = TOLERANCE) -> bool:
+    ours, theirs = list(_leaves(a)), list(_leaves(b))
+    return len(ours) == len(theirs) and all(
+        _close(x, y, tolerance) for x, y in zip(ours, theirs, strict=True)
+    )
+
+
+def _leaves(value: object) -> Iterator[Any]:
+    """Every array, number and string inside a result."""
+    if dataclasses.is_dataclass(value):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, Mapping):
+        value = [(key, value[key]) for key in sorted(value)]
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield np.asarray(value)
+
+
+def _close(a: Any, b: Any, tolerance: float) -> bool:
+    if a.shape != b.shape or a.dtype.kind != "f":
+        return np.array_equal(a, b)
+    largest = np.abs(a[np.isfinite(a)]).max(initial=0)
+    return np.allclose(a, b, rtol=0, atol=tolerance * largest, equal_nan=True)

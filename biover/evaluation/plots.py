@@ -76,7 +76,9 @@ def histograms(axes: Axes, table: Comparisons) -> None:
     if spans := [
         np.quantile(side[:: len(side) // 100_000 + 1], [0.001, 0.999]) for side in sides.values() if len(side)
     ]:
-        edges = np.histogram_bin_edges(spans, 50)
+        low, high = np.min(spans), np.max(spans)
+        margin = 0.02 * (high - low) + 1e-6 * (1 + abs(high))
+        edges = np.linspace(low - margin, high + margin, 51)
         for (name, side), colour in zip(sides.items(), (NON_MATED, MATED), strict=True):
             counts = np.histogram(side.clip(edges[0], edges[-1], out=side), 50, (edges[0], edges[-1]))[0]
             axes.stairs(

@@ -15,13 +15,13 @@ ENOUGH = 3  # probes in a cell before it counts as seen
 
 
 def locate(conditions: Sequence[Condition]) -> Floats:
-    """A row for each probe. One unit is half the size, 40 degrees, 0.4 of sharpness, or one frame to many.
+    """A row for each probe. One unit is half the size, 40 degrees or 0.4 of sharpness, towards the poorer.
 
-    The first three axes rise as the probe gets poorer.
+    Fusing frames moves strangers' scores little, so from one frame to many is half a unit.
     """
     size, yaw, sharpness, frames = np.array([(c.size, c.yaw, c.sharpness, c.frames) for c in conditions]).T
     smallness = np.log2(AMPLE_SIZE / np.clip(size, 1, AMPLE_SIZE))
-    return np.column_stack([smallness, np.abs(yaw) / 40, (1 - sharpness) / 0.4, 1 - 1 / frames])
+    return np.column_stack([smallness, np.abs(yaw) / 40, (1 - sharpness) / 0.4, (1 - 1 / frames) / 2])
 
 
 @dataclass(frozen=True, eq=False)

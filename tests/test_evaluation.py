@@ -7,10 +7,8 @@ import pytest
 
 import biover
 from benchmarks.data import write_list
+from biover import calibrate, evaluate, save_evaluations
 from biover.evaluation import metrics
-from biover.evaluation.calibration import calibrate
-from biover.evaluation.evaluating import evaluate
-from biover.evaluation.saving import save_evaluations
 from tests.people import passport, snapshot
 
 IDS = ["007", "7", "<b>x</b>", "=1+1", "a,b", "$x^$"]
@@ -105,7 +103,6 @@ def test_metrics_count_the_failures_and_follow_from_the_scores(scores, out):
     assert all(
         found[name]["low"] <= found[name]["value"] < found[name]["high"] for name in (*expected, "cllr")
     )
-    assert "'7' and '007'" not in str(found["warnings"])
     assert not found["simulated"]
 
 

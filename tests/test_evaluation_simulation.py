@@ -5,10 +5,8 @@ import pytest
 
 import biover
 from benchmarks.data import write_list
+from biover import evaluate, save_evaluations, simulate
 from biover.evaluation.cctv import DAMAGES, simulate_probe
-from biover.evaluation.evaluating import evaluate
-from biover.evaluation.saving import save_evaluations
-from biover.evaluation.simulation import simulate
 from biover.lists import read_samples
 from tests.people import passport
 from tests.test_evaluation import save_people

@@ -9,8 +9,7 @@ import pytest
 
 import biover
 from benchmarks.data import write_list
-from biover import workers
-from biover.evaluation.evaluating import evaluate
+from biover import evaluate, workers
 from biover.workers import map_items
 from tests.test_evaluation import save_people
 

@@ -21,11 +21,9 @@ def calibrate(
     as_json: options.Json = False,
 ) -> None:
     """Refit the decision to your own labelled captures. Nobody needs to enrol again."""
-    from biover.evaluation import calibration
-
     if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
         raise biover.InputError(f"--out names the system to write, such as site.biover, and not {out}")
-    system = calibration.calibrate(biover.load(config), trials, fmr=options.rate(fmr), scheduler=scheduler)
+    system = biover.calibrate(biover.load(config), trials, fmr=options.rate(fmr), scheduler=scheduler)
     dataclasses.replace(system, name=out.stem).save(out)
     if as_json:
         print(json.dumps({"out": str(out), "target_fmr": system.target_fmr}))

@@ -8,7 +8,7 @@ import biover
 from biover.cli import bulk, options
 
 if TYPE_CHECKING:
-    from biover.evaluation.evaluating import Evaluation
+    from biover import Evaluation
 
 app = typer.Typer()
 
@@ -28,14 +28,12 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure error rates: every probe of a list meets every reference."""
-    from biover.evaluation import evaluating, folders, saving
+    from biover.evaluation import folders
 
     folders.nearest_folder(out)
     systems = [biover.load(config) for config in configs or ["default"]]
-    results = [
-        evaluating.evaluate(one, trials, fmr=options.rate(fmr), scheduler=scheduler) for one in systems
-    ]
-    saving.save_evaluations(out, *results)
+    results = [biover.evaluate(one, trials, fmr=options.rate(fmr), scheduler=scheduler) for one in systems]
+    biover.save_evaluations(out, *results)
     if as_json:
         print(json.dumps({"out": str(out), "systems": [result.as_dict() for result in results]}))
     else:

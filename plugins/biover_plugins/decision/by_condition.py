@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from biover import Assessment, Condition, Floats, InputError, State
-from biover_plugins.decision.conditions import Coverage, locate
+from biover_plugins.decision.conditions import DEGREES, Coverage, locate
 from biover_plugins.decision.evidence import Evidence
 from biover_plugins.decision.strangers import Quantiles, Tail
 
-DEGREE = 3  # of the polynomial in the condition that each quantile follows
 CAUTION = 0.2  # how much wider strangers are taken to score, for each unit outside the calibrated conditions
 TOO_FAR = 1.0  # in the units of `locate`
 
@@ -51,21 +50,22 @@ class Calibration:
     @classmethod
     def fit(cls, scores: Floats, mated: NDArray[np.bool_], points: Floats) -> Self:
         coverage = Coverage.of(points)
-        terms, degrees = coverage.terms(points, DEGREE)
-        quantiles = Quantiles.fit(scores, ~mated, terms, degrees)
+        terms = coverage.terms(points)
+        quantiles = Quantiles.fit(scores, ~mated, terms, DEGREES)
         standard = quantiles.standardise(scores, terms)
         tail = Tail.fit(standard[~mated])
-        evidence = Evidence.fit(tail.normalise(standard), mated, coverage.terms(points, 1)[0])
+        evidence = Evidence.fit(tail.normalise(standard), mated, terms[:, DEGREES <= 1])
         return cls(coverage, quantiles, tail, evidence, Support.of(mated))
 
     def weigh(self, scores: Floats, points: Floats, widening: Floats) -> tuple[Floats, Floats]:
         """The FMR and the log10 likelihood ratio of each score."""
-        standard = self.quantiles.standardise(scores, self.coverage.terms(points, DEGREE)[0], widening)
+        terms = self.coverage.terms(points)
+        standard = self.quantiles.standardise(scores, terms, widening)
         share = self.tail.share(standard)
         # One standard error on top, so that a small calibration errs on the safe side.
         share += np.sqrt(share * (1 - share) / self.support.comparisons)
         fmr = np.minimum(np.maximum(share, self.support.lowest_fmr), 1)
-        log10_lr = self.evidence.log10_lr(self.tail.normalise(standard), self.coverage.terms(points, 1)[0])
+        log10_lr = self.evidence.log10_lr(self.tail.normalise(standard), terms[:, DEGREES <= 1])
         # No true ratio exceeds 1 / FMR, and n people can't show that fewer than 1 in n score this low.
         return fmr, np.clip(log10_lr, -np.log10(self.support.people), -np.log10(fmr))
 

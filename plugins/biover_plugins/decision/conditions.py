@@ -13,6 +13,10 @@ AMPLE_SIZE = 112  # px; a larger face tells a system no more
 CELL = 1 / 3
 ENOUGH = 3  # probes in a cell before it counts as seen
 
+#: The exponents of each term of a cubic in the four axes, lowest degree first.
+POWERS = np.array(sorted((p for p in itertools.product((3, 2, 1, 0), repeat=4) if sum(p) <= 3), key=sum))
+DEGREES = POWERS.sum(axis=1).astype(np.float64)
+
 
 def locate(conditions: Sequence[Condition]) -> Floats:
     """A row for each probe. One unit is half the size, 40 degrees or 0.4 of sharpness, towards the poorer.
@@ -39,16 +43,10 @@ class Coverage:
         low, high = np.quantile(points, [0.005, 0.995], axis=0)
         return cls(low, points.mean(axis=0), high, cells[counts >= min(ENOUGH, counts.max())] * CELL)
 
-    def terms(self, points: Floats, degree: int) -> tuple[Floats, Floats]:
-        """The monomials up to `degree` at each point, and their degrees. No trend runs past the range."""
+    def terms(self, points: Floats) -> Floats:
+        """The value of each monomial of `POWERS` at each point. No trend runs on past the range."""
         centred = np.clip(points, self.low, self.high) - self.mean
-        axes = [
-            list(chosen)
-            for order in range(degree + 1)
-            for chosen in itertools.combinations_with_replacement(range(points.shape[1]), order)
-        ]
-        monomials = np.column_stack([centred[:, chosen].prod(axis=1) for chosen in axes])
-        return monomials, np.array([len(chosen) for chosen in axes], np.float64)
+        return (centred[:, None, :] ** POWERS).prod(axis=2)
 
     def beyond(self, points: Floats) -> Floats:
         """How far each point lies outside the nearest cell that was seen, along each axis."""

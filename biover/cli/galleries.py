@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from biover.gallery import Gallery
-    from biover.gallery.gallery import Existing
+    from biover.gallery.rules import Existing
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="The person's id: any text.")]
 GalleryOption = Annotated[

@@ -48,6 +48,6 @@ def _copy_rows(source: Connection, target: Database) -> None:
             for table in schema.metadata.sorted_tables:
                 query = select(table).order_by(*table.primary_key).execution_options(yield_per=200)
                 with source.execute(query) as result:
-                    for rows in result.mappings().partitions():
-                        connection.execute(table.insert(), rows)
+                    for rows in result.partitions():
+                        connection.execute(table.insert(), [row._asdict() for row in rows])
         target.empty_log()

@@ -12,7 +12,8 @@ from biover.errors import AcquisitionError, InputError
 from biover.gallery.enrolment import Enrolment, check_photos, digest
 from biover.gallery.entries import Entry, check_expiry, clean_id, parse_expiry
 from biover.gallery.errors import IdExistsError, UnknownIdError
-from biover.gallery.gallery import Existing, Gallery
+from biover.gallery.gallery import Gallery
+from biover.gallery.rules import Existing
 from biover.lists import Sample, read_samples
 from biover.portrait import Portrait
 from biover.progress_bars import progress

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from biover import archive
 from biover.errors import AcquisitionError, InputError
@@ -86,6 +87,21 @@ def check_photos(photos: int, eyes: object = None) -> None:
         raise InputError("eye positions belong to one photo; enrol that one, then add the others")
     if photos > MAX_PHOTOS:
         raise InputError(f"one id takes at most {MAX_PHOTOS} photos, not {photos}; enrol the best few")
+
+
+def find_portraits(
+    system: System, photos: Sequence[Source | Portrait], eyes: ArrayLike | None, face: int | None
+) -> tuple[Portrait, ...]:
+    portraits = []
+    for number, photo in enumerate(photos, 1):
+        try:
+            portraits.append(
+                photo if isinstance(photo, Portrait) else system.portrait(photo, eyes=eyes, face=face)
+            )
+        except AcquisitionError as error:
+            name = photo if isinstance(photo, str | PathLike) else f"photo {number}"
+            raise AcquisitionError(f"{name}: {error}" if len(photos) > 1 else str(error)) from None
+    return tuple(portraits)
 
 
 def digest(photo: Source | Portrait) -> str:

@@ -13,14 +13,14 @@ MAX_ID_LENGTH = 256
 # Controls, line breaks, undecodable bytes, and the marks that reorder the text after them.
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Blanks, and the invisible marks that come along when an id is pasted. Joiners are letters' business.
-_PADDING = " \t\r\n\xa0\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\ufeff"
 
 
 def clean_id(text: str) -> str:
     """The one spelling of an id: composed (NFC), without blanks around it. Case and leading zeros count."""
     if not isinstance(text, str):
         raise InputError(f"an id is text, not {type(text).__name__}; write '007' rather than 7")
-    text = unicodedata.normalize("NFC", text.strip(_PADDING).strip())
+    text = unicodedata.normalize("NFC", text.strip(_PADDING))
     if not 0 < len(text) <= MAX_ID_LENGTH:
         raise InputError(f"an id has 1 to {MAX_ID_LENGTH} characters, and this one has {len(text)}")
     if found := _FORBIDDEN.search(text):
@@ -38,7 +38,7 @@ def parse_expiry(text: str) -> datetime:
     try:
         if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):
             return now() + timedelta(days=int(days[1]))
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text):
             return datetime.combine(date.fromisoformat(text), time.max, UTC)
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

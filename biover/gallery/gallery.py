@@ -4,17 +4,16 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from biover.errors import InputError, TemplateError
-from biover.gallery import backup, keys, migration
-from biover.gallery.enrolment import Enrolment, check_photos, digest
-from biover.gallery.entries import Entry, Event, check_expiry, clean_id, now, stamp
-from biover.gallery.errors import ExpiredError, IdExistsError, UnknownIdError
+from biover.gallery import backup, keys, migration, rules
+from biover.gallery.enrolment import Enrolment, check_photos, digest, find_portraits
+from biover.gallery.entries import Entry, Event, check_expiry, clean_id, now
 from biover.gallery.locations import Location, database_at
-from biover.gallery.records import Person, Records
+from biover.gallery.records import Records
+from biover.gallery.rules import Existing
 from biover.gallery.vault import Vault, pages
 from biover.loading import load
 from biover.media import Source
@@ -23,8 +22,6 @@ from biover.system import System
 from biover.template import Template
 from biover.verdict import Verdict
 
-#: What to do if the id exists. "add" also needs it to, so that a mistyped id makes no second person.
-Existing = Literal["refuse", "add", "replace"]
 Judge = Callable[[System, Template, Portrait | None], Verdict]
 
 
@@ -55,7 +52,7 @@ class Gallery:
             if not create or gallery._vault.exists():
                 with gallery._vault.records() as records:
                     if system:
-                        gallery._require(records, system.name, system.fingerprint)
+                        rules.check_system(gallery.name, records, system.name, system.fingerprint)
         except BaseException:
             gallery.close()
             raise
@@ -105,13 +102,16 @@ class Gallery:
         id = clean_id(id)
         check_photos(len(photos), eyes)
         check_expiry(expires)
-        _check_existing(id, id in self, existing)
+        rules.check_existing(id, id in self, existing)
         system = self.system
-        portraits = tuple(
-            photo if isinstance(photo, Portrait) else system.portrait(photo, eyes=eyes, face=face)
-            for photo in photos
-        )
+        portraits = find_portraits(system, photos, eyes, face)
         enrolment = Enrolment.of(system, portraits, [digest(photo) for photo in photos], keep_portrait)
+        if existing == "add":
+            with self._vault.records() as records:
+                earlier = records.template(rules.current(records, id))
+            rules.warn_of_strangers(system, earlier, portraits)
+        elif len(portraits) > 1:
+            rules.warn_of_strangers(system, system.enrol(portraits[0]), portraits[1:])
         stored = self.store(id, enrolment, existing=existing, expires=expires)
         return Enrolled(stored.entry, stored.created, portraits)
 
@@ -122,11 +122,11 @@ class Gallery:
         id, template = clean_id(id), enrolment.template
         check_expiry(expires)
         with self._vault.writing(lambda: self._chosen or self._default) as records:
-            self._require(records, template.system, template.fingerprint)
+            rules.check_system(self.name, records, template.system, template.fingerprint)
             number = records.number(id)
-            _check_existing(id, number is not None, existing)
+            rules.check_existing(id, number is not None, existing)
             if existing == "add":
-                person = _current(records, id)
+                person = rules.current(records, id)
                 earlier = Enrolment(records.template(person), records.crops(person), person.entry.digests)
                 enrolment, expires = earlier.join(enrolment), expires or person.entry.expires
             entry = Entry(id, now(), expires, enrolment.digests, len(enrolment.crops))
@@ -141,12 +141,12 @@ class Gallery:
         """`verify` by way of `judge(system, template, portrait)`, with the portrait if asked for and kept."""
         id = self._known(id)
         with self._vault.records() as records:
-            person, system = _current(records, id), self._system(records)
+            person, system = rules.current(records, id), self._system(records)
             template, crops = records.template(person), records.crops(person) if portrait else ()
         verdict = judge(system, template, crops[0].as_enrolled(system) if crops else None)
         with self._vault.records(write=True, sync=False) as records:
             # Whoever was erased meanwhile gets no verdict, and no new trace.
-            number = _number(records, id)
+            number = rules.number_of(records, id)
             facts = {"target_fmr": verdict.target_fmr, "fingerprint": verdict.fingerprint}
             records.log("verify", number, outcome=verdict.outcome.value, **facts)
         return verdict
@@ -180,7 +180,7 @@ class Gallery:
         id, after = None if id is None else self._known(id), 0
         while self._vault.exists():
             with self._vault.records() as records:
-                events = records.events(after, None if id is None else _number(records, id))
+                events = records.events(after, None if id is None else rules.number_of(records, id))
             if not events:
                 return
             yield from events.values()
@@ -191,7 +191,7 @@ class Gallery:
         known = sorted({self._known(id) for id in ids})
         with self._vault.erasing() as records:
             for id in known:
-                records.erase(_number(records, id), "erase")
+                records.erase(rules.number_of(records, id), "erase")
         return known
 
     def purge(self) -> list[str]:
@@ -236,47 +236,11 @@ class Gallery:
     def _system(self, records: Records) -> System:
         if not self._chosen:
             return self._vault.system(records)
-        self._require(records, self._chosen.name, self._chosen.fingerprint)
+        rules.check_system(self.name, records, self._chosen.name, self._chosen.fingerprint)
         return self._chosen
-
-    def _require(self, records: Records, name: str, fingerprint: str) -> None:
-        if fingerprint != records.fingerprint:
-            raise TemplateError(
-                f"{self.name} holds templates of system {records.system_name} ({records.fingerprint}), not "
-                f"{name} ({fingerprint}); leave out --config, or run `biover gallery migrate --config SYSTEM`"
-            )
 
     def _known(self, id: str) -> str:
         id = clean_id(id)
         if not self._vault.exists():
-            raise _unknown(id)
+            raise rules.unknown(id)
         return id
-
-
-def _number(records: Records, id: str) -> int:
-    if (number := records.number(id)) is None:
-        raise _unknown(id)
-    return number
-
-
-def _current(records: Records, id: str) -> Person:
-    if not (person := records.find(id)):
-        raise _unknown(id)
-    if person.entry.expires and person.entry.expired:
-        raise ExpiredError(
-            f"the enrolment of {id!r} expired at {stamp(person.entry.expires)}; enrol again with --replace"
-        )
-    return person
-
-
-def _unknown(id: str) -> UnknownIdError:
-    return UnknownIdError(f"nobody is enrolled as {id!r}; see `biover gallery list`, or enrol them first")
-
-
-def _check_existing(id: str, exists: bool, existing: Existing) -> None:
-    if existing not in get_args(Existing):
-        raise InputError(f"`existing` is one of {get_args(Existing)}, not {existing!r}")
-    if exists and existing == "refuse":
-        raise IdExistsError(f"{id!r} is already enrolled; pass --add for a further photo, or --replace")
-    if not exists and existing == "add":
-        raise UnknownIdError(f"nobody is enrolled as {id!r} to add to; check the id, or leave out --add")

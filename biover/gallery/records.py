@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, Table, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, Row, Select, Table, bindparam, func, select
 
 from biover.gallery.enrolment import Crop, Enrolment, pack_crops, unpack_crops
 from biover.gallery.entries import Entry, Event
@@ -18,7 +18,7 @@ from biover.template import Template
 PAGE = 500
 
 # Built once, since building a statement costs more than running it.
-_WHO = bindparam("who")
+_WHO = bindparam("who", type_=BigInteger)
 _PEOPLE = select(slots, entries.c.sealed).join(entries, entries.c.number == slots.c.number)
 _FIND = _PEOPLE.where(slots.c.tag == bindparam("tag"))
 _NUMBER = select(slots.c.number).where(slots.c.tag == bindparam("tag"))

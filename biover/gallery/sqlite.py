@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import stat
 import time
 from pathlib import Path
 
@@ -24,7 +25,7 @@ _ADVICE = {
     sqlite3.SQLITE_FULL: "free some space; what was enrolled before is safe",
     sqlite3.SQLITE_IOERR: "check the disk and its free space",
     sqlite3.SQLITE_NOTADB: "check the path, or restore a backup",
-    sqlite3.SQLITE_CANTOPEN: "check that it is a file, and that you may write to it and its folder",
+    sqlite3.SQLITE_CANTOPEN: "check that you may write to it and its folder",
     sqlite3.SQLITE_READONLY: "check that you may write to it and its folder",
 }
 
@@ -46,8 +47,16 @@ class SQLite(Database):
         return connection
 
     def exists(self) -> bool:
-        if not self.path.exists():
+        try:
+            mode = self.path.stat().st_mode
+        except FileNotFoundError:
             return False
+        except OSError as error:
+            raise GalleryError(
+                f"cannot open the gallery {self.name}: {str(error.strerror).lower()}"
+            ) from None
+        if not stat.S_ISREG(mode):
+            raise GalleryError(f"{self.name} is not a file; give a name such as gallery.db")
         with self.transaction() as connection:
             found = self.holds_gallery(connection)
             if not found and sqlalchemy.inspect(connection).get_table_names():

@@ -64,7 +64,5 @@ def _describe(done: "Enrolled", photos: list[Path]) -> list[str]:
     lines = [f"  expires {done.entry.as_dict()['expires']}"] if done.entry.expires else []
     for photo, portrait in zip(photos, done.portraits, strict=True):
         lines += [f"  {photo}"] if len(photos) > 1 else []
-        for check in portrait.checks:
-            status = "ok" if check.passed else "warning"
-            lines.append(f"  {status:8}{check.name:14}{f'{check.value:.4g} {check.unit}':16}{check.limit}")
+        lines += [f"  {check}" for check in portrait.checks]
     return lines

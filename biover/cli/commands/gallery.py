@@ -8,6 +8,7 @@ import typer
 
 import biover
 from biover.cli import ERROR, galleries, options
+from biover.cli.bulk import Scheduler
 from biover.cli.galleries import GalleryOption, open_gallery
 from biover.errors import InputError
 
@@ -54,10 +55,7 @@ def import_people(
     replace: galleries.Replace = False,
     expires: galleries.Expires = None,
     no_portrait: galleries.NoPortrait = False,
-    scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. [default: every local core]"),
-    ] = None,
+    scheduler: Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Enrol in bulk. Run it again to resume."""

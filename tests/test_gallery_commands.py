@@ -1,0 +1,168 @@
+"""The commands, and bulk enrolment."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import pytest
+
+import biover
+from biover.cli import main
+from biover.gallery import Gallery
+from biover.gallery.bulk import enrol_all
+from tests.galleries import ids, key_files, template_of
+from tests.people import passport, snapshot
+
+on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def photos(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pictures = {f"p{person}": passport(person) for person in range(3)}
+    pictures |= {"door": snapshot(0), "wall": np.full((99, 99, 3), 128, np.uint8)}
+    for name, picture in pictures.items():
+        PIL.Image.fromarray(picture).save(f"{name}.jpg", quality=92)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, default):
+    """The command line in this process, which spares each call the loading of the networks."""
+    load = biover.load
+    monkeypatch.setattr(biover, "load", lambda name: default if name == "default" else load(name))
+    monkeypatch.setattr("biover.gallery.gallery.load", lambda: default)
+
+    def command(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["biover", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, error = capsys.readouterr()
+        assert stop.value.code == status, out + error
+        return json.loads(out) if "--json" in line else out + error
+
+    return command
+
+
+def listed(text):
+    Path("list.csv").write_text(text)
+    return "list.csv"
+
+
+def test_the_installed_command_enrols_and_verifies(run):
+    enrolled = run("enrol", "Zoë 007", "p0.jpg")
+    assert (enrolled.returncode, enrolled.stderr.count(str(key_files()[0]))) == (0, 1)
+    assert "eye distance" in enrolled.stdout
+    verified = run("verify", "Zoë 007", "door.jpg")
+    assert (verified.returncode, verified.stdout[:6], verified.stderr) == (0, "match:", "")
+
+
+def test_a_gallery_from_first_enrolment_to_erasure(cli, location, other_yaml, monkeypatch):
+    monkeypatch.setenv("BIOVER_GALLERY", location)
+    enrolled = cli("enrol 007 p0.jpg --expires 2999-01-31 --json")
+    assert (enrolled["outcome"], enrolled["id"], enrolled["expires"][:10]) == (
+        "enrolled",
+        "007",
+        "2999-01-31",
+    )
+    assert "--replace" in cli("enrol 007 p0.jpg", 2)
+    assert cli("verify 007 door.jpg -c default --json") == cli("compare p0.jpg door.jpg --json")
+    assert cli("verify 007 p1.jpg -c default --fmr 1% --json", 1)["target_fmr"] == 0.01
+    assert "gallery migrate" in cli(f"verify 007 door.jpg -c {other_yaml}", 2)
+    assert cli("verify 7 door.jpg --json", 2)["outcome"] == "error"
+    assert cli("gallery list").splitlines()[1].split()[-3:] == ["1", "1", "007"]
+    assert cli("gallery backup copy.db --json")["key"] == cli("gallery rotate-key --json")["old_key"]
+    cli(f"gallery migrate --config {other_yaml}")
+    assert cli("gallery info --json")["system"] == "other"
+    assert "--yes" in cli("gallery erase 007", 2)
+    assert cli("gallery purge --yes --json") == {"erased": []}
+    assert cli("gallery erase 007 --yes --json") == {"erased": ["007"]}
+    events = [(event["action"], event["id"]) for event in cli("gallery audit --json")["events"]]
+    assert events == [
+        (name, None) for name in ("enrol", "verify", "verify", "rotate-key", "migrate", "erase")
+    ]
+    assert [entry["id"] for entry in cli("gallery list -g copy.db --json")["subjects"]] == ["007"]
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("enrol ada wall.jpg", 3, "no face"),
+        ("enrol ada p0.jpg wall.jpg", 3, "wall.jpg"),
+        ("enrol ada p0.jpg gone.jpg", 2, "gone.jpg"),
+        ("enrol ada p0.jpg --add", 2, "leave out --add"),
+        ("enrol ada p0.jpg --add --replace", 2, "give one"),
+        ("enrol ada p0.jpg --expires 2020-01-01", 2, "has passed"),
+        ("verify ada door.jpg", 2, "no gallery"),
+        ("gallery list", 2, "no gallery"),
+        ("gallery backup copy.db", 2, "no gallery"),
+        ("gallery rotate-key", 2, "no gallery"),
+        ("gallery import gone.csv", 2, "gone.csv"),
+    ],
+)
+def test_a_failed_first_command_writes_nothing(cli, line, status, words):
+    assert words in cli(f"{line} -g new/gallery.db", status)
+    assert (key_files(), {path.suffix for path in Path().iterdir()}) == ([], {".jpg"})
+
+
+def test_import_lists_the_files_that_failed(cli):
+    listed("path,subject\np0.jpg,ada\nwall.jpg,bob\np1.jpg,bob\ngone.jpg,eve\n")
+    report = cli("gallery import list.csv --no-portrait --json", 2)
+    assert [(failure["id"], failure["path"]) for failure in report["failures"]] == [
+        ("eve", "gone.jpg"),
+        ("bob", "wall.jpg"),
+    ]
+    listed("path,subject\np0.jpg,ada\np1.jpg,bob\n")
+    assert cli("gallery import list.csv") == "1 enrolled, 1 already there, 0 failed.\n"
+    assert [entry["portraits"] for entry in cli("gallery list --json")["subjects"]] == [0, 1]
+
+
+def test_an_import_resumes_and_never_passes_over_other_photos(gallery, default):
+    gallery.enrol("01", "p0.jpg")
+    gallery.enrol("1", "door.jpg")
+    source = listed("path,subject\np0.jpg,01\np1.jpg,1\np2.jpg,001\np2.jpg,001\n")
+    report = enrol_all(gallery, source)
+    assert (report.enrolled, report.skipped, [failure.id for failure in report.failures]) == (1, 1, ["1"])
+    assert template_of(gallery, "001").to_bytes() == default.enrol("p2.jpg").to_bytes()
+    for existing, photos in [("add", 2), ("replace", 1)]:
+        assert [enrol_all(gallery, source, existing=existing).enrolled for _ in range(2)] == [1, 0]
+        assert gallery.get("1").photos == photos
+
+
+@on_sqlite
+def test_a_list_may_state_roles_expiry_and_eyes(gallery, default):
+    source = listed(
+        "path;subject;role;expires;left_eye_x;left_eye_y;right_eye_x;right_eye_y\n"
+        "p0.jpg;ada;reference;2999-01-31;160;240;260;240\n"
+        "p1.jpg;ada;probe\n"
+        "p2.jpg;eve;reference;01/02/2999\n"
+    )
+    assert ["expiry" in failure.reason for failure in enrol_all(gallery, source).failures] == [True]
+    assert [(entry.id, entry.expires.year) for entry in gallery.entries()] == [("ada", 2999)]
+    wanted = default.enrol("p0.jpg", eyes=[[160, 240], [260, 240]])
+    assert template_of(gallery, "ada").to_bytes() == wanted.to_bytes()
+
+
+@on_sqlite
+def test_a_folder_names_people_by_file_or_subfolder(gallery):
+    Path("people/J. Doe").mkdir(parents=True)
+    for old, new in [("p0", "J. Doe/a.jpg"), ("door", "J. Doe/b.jpg"), ("p1", "Zoe\u0308.JPG")]:
+        Path(f"{old}.jpg").rename(f"people/{new}")
+    for clutter in (".DS_Store", "J. Doe/Thumbs.db"):
+        Path("people", clutter).touch()
+    assert enrol_all(gallery, "people").failures == []
+    assert [(entry.id, entry.photos) for entry in gallery.entries()] == [("J. Doe", 2), ("Zoë", 1)]
+
+
+def test_a_cluster_enrols_as_one_process_does(cli, default):
+    from distributed import LocalCluster
+
+    listed("path,subject\np0.jpg,ada\nwall.jpg,bob\np1.jpg,eve\n")
+    options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        report = cli(f"gallery import list.csv --scheduler {cluster.scheduler_address} --json", 2)
+    assert [failure["path"] for failure in report["failures"]] == ["wall.jpg"]
+    with Gallery.open() as gallery:
+        assert ids(gallery) == ["ada", "eve"]
+        assert template_of(gallery, "eve").to_bytes() == default.enrol("p1.jpg").to_bytes()

@@ -2,7 +2,7 @@
 
 from biover.media.clips import open_clip
 from biover.media.frames import Clip, Frame
-from biover.media.inputs import Source
+from biover.media.inputs import Input, Source
 from biover.media.stills import read_image, read_pages
 
-__all__ = ["Clip", "Frame", "Source", "open_clip", "read_image", "read_pages"]
+__all__ = ["Clip", "Frame", "Input", "Source", "open_clip", "read_image", "read_pages"]

@@ -12,7 +12,6 @@ from biover.media.frames import Frame, RgbFrame
 from biover.media.inputs import Input
 from biover.media.spans import Span
 
-ANIMATED = ("GIF", "PNG", "WebP", "AVIF")
 _USUAL_DELAY = 100  # ms; what browsers give a frame that states none
 
 

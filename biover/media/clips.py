@@ -8,11 +8,12 @@ import numpy as np
 
 from biover.errors import InputError
 from biover.faces import Image
-from biover.media.animations import ANIMATED, Animation
 from biover.media.frames import Clip, Frame, RgbFrame
-from biover.media.inputs import Source, open_input
+from biover.media.inputs import Input, Source, open_input
 from biover.media.spans import Span
 from biover.media.stills import pages_of, read_image
+
+_ANIMATED = ("GIF", "PNG", "WebP", "AVIF")
 
 
 class _Stills:
@@ -40,8 +41,14 @@ def open_clip(source: Source, start: float | None = None, end: float | None = No
 
             with open_video(opened, span) as video:
                 yield video
-        elif opened.kind in ANIMATED and (animation := Animation.of(opened, span)):
+        elif opened.kind in _ANIMATED and (animation := _animation(opened, span)):
             yield animation
         else:
             with closing(pages_of(opened)) as pages:
                 yield _Stills(pages)
+
+
+def _animation(opened: Input, span: Span) -> Clip | None:
+    from biover.media.animations import Animation
+
+    return Animation.of(opened, span)

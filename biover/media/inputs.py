@@ -12,8 +12,6 @@ from typing import BinaryIO, TypeAlias
 from biover.errors import BioverError, InputError
 from biover.faces import Image
 
-Source: TypeAlias = str | PathLike[str] | bytes | Image
-
 MAX_BYTES = 512 << 20  # of anything held whole; a video file is streamed, and has no limit
 MAX_PIXELS = 250_000_000
 MAX_PAGES = 64
@@ -32,15 +30,18 @@ _SIGNATURES = {
     "DG2": rb"(\x75(\x81.|\x82..|\x83...|\x84....|.))?\x7f\x61",
     "PDF": rb"[^\0]{0,1019}%PDF-",  # readers allow a preamble
 }
+FORMATS = tuple(_SIGNATURES)
 
 
-def identify(head: bytes) -> str | None:
+def _identify(head: bytes) -> str | None:
     """The format of a picture or document that starts with these bytes."""
     return next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, head, re.DOTALL)), None)
 
 
 @dataclass(frozen=True)
 class Input:
+    """An open, seekable file. One made with `Input.of` is a source too, and is left open."""
+
     name: str  # what messages call it
     file: BinaryIO
     size: int
@@ -48,9 +49,10 @@ class Input:
 
     @classmethod
     def of(cls, name: str, file: BinaryIO) -> "Input":
+        file.seek(0)
         head, size = file.read(1024), file.seek(0, io.SEEK_END)
         file.seek(0)
-        made = cls(name, file, size, identify(head))
+        made = cls(name, file, size, _identify(head))
         if not size:
             raise InputError(f"{name} is empty; save or copy it again")
         if made.kind:
@@ -83,8 +85,15 @@ class Input:
             ) from error
 
 
+Source: TypeAlias = str | PathLike[str] | bytes | Image | Input
+
+
 @contextmanager
 def open_input(source: object) -> Iterator[Input]:
+    if isinstance(source, Input):
+        source.file.seek(0)
+        yield source
+        return
     if isinstance(source, bytes | bytearray | memoryview):
         yield Input.of("the data", io.BytesIO(source))
         return

@@ -6,11 +6,14 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
 
 from biover.media.spans import Span
+
+Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 _INDEXED = ("mov", "matroska", "avi")
 _SEEK_FROM = 60.0  # seconds; anything nearer is reached by counting packets, which keeps frame numbers exact
@@ -21,7 +24,7 @@ _OVERHEAD = 1024  # bytes of a container's own between two packets
 
 @dataclass(frozen=True)
 class Timed:
-    packet: "av.Packet[av.VideoStream]"
+    packet: Packet
     time: float
 
 
@@ -38,7 +41,8 @@ class Packets:
         self.shown_in_order = self._format not in ("avi", "asf", "mpeg", "h264", "hevc") or (
             stream.codec_context.name not in ("h264", "hevc")
         )
-        self.skipped = 0  # frames before the first packet yielded
+        self._seeks = self.indexed and span.start >= _SEEK_FROM
+        self._skipped = 0
         self.cut_off = 0  # frames of the span that the header promises, past the end of the file
         self._breaks: deque[float] = deque(maxlen=256)
         self._tick = float(stream.time_base or 0)
@@ -50,12 +54,16 @@ class Packets:
         packets, group = self._timed(), list[Timed]()
         for timed in packets:
             if timed.packet.is_keyframe and timed.time <= self._span.start and group:
-                self.skipped += sum(not one.packet.is_discard for one in group)
+                self._skipped += sum(not one.packet.is_discard for one in group)
                 group.clear()
             group.append(timed)
             if self._span.begun(timed.time) or len(group) > _LONGEST_GROUP:
                 break
         return itertools.chain(group, packets)
+
+    def frames_before(self, time: float) -> int:
+        """How many frames precede the first one yielded, which shows at `time`."""
+        return round(time / self.period) if self._seeks else self._skipped
 
     def broken_between(self, start: float, end: float) -> bool:
         """Whether a pause is damage. Otherwise it is a variable frame rate."""
@@ -64,27 +72,21 @@ class Packets:
 
     def _timed(self) -> Iterator[Timed]:
         packets = self._own()
-        if self.indexed and self._span.start >= _SEEK_FROM:
+        if self._seeks:
             packets = self._after_seeking(packets)
         for packet in packets:
             yield Timed(packet, self._time(packet))
         self.cut_off = self._cut_off()
 
-    def _after_seeking(
-        self, packets: "Iterator[av.Packet[av.VideoStream]]"
-    ) -> "Iterator[av.Packet[av.VideoStream]]":
+    def _after_seeking(self, packets: Iterator[Packet]) -> Iterator[Packet]:
         for first in itertools.islice(packets, 1):
             self._time(first)
             early = (self._origin or 0) + self._span.start - _REORDER * self.period
             with suppress(av.FFmpegError):  # without an index, counting packets still gets there
                 self._container.seek(int(early / self._tick), stream=self._stream)
-        for key in itertools.islice(packets, 1):
-            self.skipped = round(self._time(key) / self.period)
-            self._breaks.clear()
-            yield key
-        yield from packets
+        return packets
 
-    def _own(self) -> "Iterator[av.Packet[av.VideoStream]]":
+    def _own(self) -> Iterator[Packet]:
         """This stream's packets. Those of the others show how far the file goes, and what was passed over."""
         read_to, broken = math.inf, False
         with suppress(av.FFmpegError):
@@ -99,9 +101,9 @@ class Packets:
                     if broken:
                         self._breaks.append(self._next)
                     broken = False
-                    yield packet
+                    yield cast(Packet, packet)
 
-    def _time(self, packet: "av.Packet[av.VideoStream]") -> float:
+    def _time(self, packet: Packet) -> float:
         stamp = packet.pts if self.shown_in_order else packet.dts
         time = self._next
         if stamp is not None:

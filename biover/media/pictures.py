@@ -2,19 +2,19 @@
 
 import importlib
 import io
-import re
+import itertools
 import struct
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 
 import cv2
 import numpy as np
 import PIL.Image
-import simplejpeg
 from PIL.ImageFile import ImageFile
 
 from biover.faces import Image
-from biover.media.inputs import Input
+from biover.media.inputs import MAX_PAGES, Input
 from biover.media.orientation import EXIF, Orientation
 
 # Pillow warns of odd metadata, which is ignored here, and of large pictures, which have a limit here.
@@ -33,9 +33,7 @@ _READERS = {
     "PGM": "PIL.PpmImagePlugin.PpmImageFile",
     "JPEG 2000": "PIL.Jpeg2KImagePlugin.Jpeg2KImageFile",
 }
-FORMATS = tuple(_READERS)
-_ORIENTATION = 0x0112
-_LOST_PIXELS = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)
+_ORIENTATION, _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 0x0112, 254, 0b101
 
 
 def open_picture(opened: Input) -> ImageFile:
@@ -48,29 +46,39 @@ def open_picture(opened: Input) -> ImageFile:
     return picture
 
 
+def pages(opened: Input) -> Iterator[Image]:
+    picture = open_picture(opened)
+    for page in _tiff_pages(opened, picture) if opened.kind == "TIFF" else [picture.tell()]:
+        with opened.decoding():
+            picture.seek(page)
+        yield decode(opened, picture)
+
+
+def _tiff_pages(opened: Input, picture: ImageFile) -> list[int]:
+    pages = []
+    for number in itertools.count():
+        with opened.decoding():
+            try:
+                picture.seek(number)
+            except EOFError:
+                break
+            opened.limit(number + 1, MAX_PAGES, "pages")
+            opened.limit_pixels(*picture.size)
+            if not picture.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                pages.append(number)
+    return pages or [0]
+
+
 def decode(opened: Input, picture: PIL.Image.Image) -> Image:
     """The page or frame that the picture is at."""
     opened.limit_pixels(*picture.size)
     with opened.decoding():
-        image = _jpeg(opened.read()) if opened.kind == "JPEG" and picture.mode != "CMYK" else None
-        if image is None:
-            image = _rgb(picture)
+        image = _rgb(picture)
         # After decoding, since the TIFF and HEIC readers turn the picture themselves and drop the tag.
-        return _orientation(picture).apply(image)
+        return orientation(picture).apply(image)
 
 
-def _jpeg(data: bytes) -> Image | None:
-    """Quicker than Pillow, which also fills in damaged rows without a word. None leaves an odd file to it."""
-    end = b"\xff\xd9"  # some cameras leave it out
-    try:
-        return simplejpeg.decode_jpeg(data if data.endswith(end) else data + end)
-    except ValueError as error:
-        if _LOST_PIXELS.search(str(error)):
-            raise
-        return None
-
-
-def _orientation(picture: PIL.Image.Image) -> Orientation:
+def orientation(picture: PIL.Image.Image) -> Orientation:
     with suppress(SyntaxError, ValueError, TypeError, struct.error):  # broken EXIF spoils no pixels
         return EXIF.get(picture.getexif().get(_ORIENTATION, 1), Orientation())
     return Orientation()
@@ -83,11 +91,15 @@ def _rgb(picture: PIL.Image.Image) -> Image:
     if picture.mode == "CMYK" and picture.info.get("icc_profile"):
         picture = _by_profile(picture)
     if picture.has_transparency_data:
-        picture = on_white(picture.convert("RGBA"))
+        picture = _on_white(picture.convert("RGBA"))
     return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
-def on_white(rgba: PIL.Image.Image) -> PIL.Image.Image:
+def opaque(rgba: Image) -> Image:
+    return _rgb(PIL.Image.fromarray(rgba))
+
+
+def _on_white(rgba: PIL.Image.Image) -> PIL.Image.Image:
     paper = PIL.Image.new("RGB", rgba.size, "white")
     paper.paste(rgba, mask=rgba)
     return paper

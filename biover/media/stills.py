@@ -1,21 +1,16 @@
 """Still pictures: photos, the pages of a scan, a chip's portrait, or an array."""
 
 import io
-import itertools
 from collections.abc import Generator
 from contextlib import closing
 
 import cv2
 import numpy as np
-import PIL.Image
-from PIL.ImageFile import ImageFile
 
 from biover.errors import InputError
 from biover.faces import Image
-from biover.media import pictures
-from biover.media.inputs import MAX_PAGES, MAX_PIXELS, Input, Source, open_input
-
-_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
+from biover.media import jpeg
+from biover.media.inputs import FORMATS, MAX_PIXELS, Input, Source, open_input
 
 
 def read_image(source: Source) -> Image:
@@ -34,22 +29,30 @@ def read_pages(source: Source) -> Generator[Image, None, None]:
 
 
 def pages_of(opened: Input) -> Generator[Image, None, None]:
-    if opened.kind == "PDF":
-        from biover.media.pdf import render_pages
-
-        yield from render_pages(opened)
+    """Each reader is imported when it is needed, since a cold start would feel them all."""
+    if opened.kind is None:
+        raise InputError(f"{opened.name} is not a still picture; give one of {', '.join(FORMATS)}")
+    if opened.kind == "JPEG" and (image := _plain_jpeg(opened)) is not None:
+        yield image
     elif opened.kind == "DG2":
         yield from pages_of(_chip_portrait(opened))
-    elif opened.kind is None:
-        raise InputError(
-            f"{opened.name} is not a still picture; give a {', '.join(pictures.FORMATS)}, PDF or DG2 file"
-        )
+    elif opened.kind == "PDF":
+        from biover.media import pdf
+
+        yield from pdf.render_pages(opened)
     else:
-        picture = pictures.open_picture(opened)
-        for page in _tiff_pages(opened, picture) if opened.kind == "TIFF" else [picture.tell()]:
-            with opened.decoding():
-                picture.seek(page)
-            yield pictures.decode(opened, picture)
+        from biover.media import pictures
+
+        yield from pictures.pages(opened)
+
+
+def _plain_jpeg(opened: Input) -> Image | None:
+    image = jpeg.decode(opened, data := opened.read())
+    if image is None or not jpeg.may_be_turned(data):
+        return image
+    from biover.media import pictures
+
+    return pictures.orientation(pictures.open_picture(opened)).apply(image)
 
 
 def _chip_portrait(opened: Input) -> Input:
@@ -58,24 +61,9 @@ def _chip_portrait(opened: Input) -> Input:
     opened.limit(opened.size / 2**20, dg2.MAX_BYTES >> 20, "MB for a DG2 file")
     with opened.decoding():
         portrait = Input.of(f"the portrait in {opened.name}", io.BytesIO(dg2.portrait(opened.read())))
-    if portrait.kind not in pictures.FORMATS:
+    if portrait.kind not in ("JPEG", "JPEG 2000", "PNG"):
         raise InputError(f"{portrait.name} is neither JPEG nor JPEG 2000; read the chip again")
     return portrait
-
-
-def _tiff_pages(opened: Input, picture: ImageFile) -> list[int]:
-    pages = []
-    for number in itertools.count():
-        with opened.decoding():
-            try:
-                picture.seek(number)
-            except EOFError:
-                break
-            opened.limit(number + 1, MAX_PAGES, "pages")
-            opened.limit_pixels(*picture.size)
-            if not picture.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                pages.append(number)
-    return pages or [0]
 
 
 def _from_array(array: np.ndarray) -> Image:
@@ -89,5 +77,7 @@ def _from_array(array: np.ndarray) -> Image:
         raise InputError("a picture array must run from 0 to 255, not 0 to 1; multiply it before the cast")
     array = np.ascontiguousarray(array)
     if array.shape[2:] == (4,):
-        return np.array(pictures.on_white(PIL.Image.fromarray(array)))
+        from biover.media import pictures
+
+        return pictures.opaque(array)
     return array if array.shape[2:] == (3,) else np.asarray(cv2.cvtColor(array, cv2.COLOR_GRAY2RGB))

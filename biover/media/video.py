@@ -80,9 +80,10 @@ class Video:
         self.lost = 0
 
     def __iter__(self) -> Iterator[Frame]:
-        display = None
+        display, first = None, None
         with self._opened.decoding():
-            for index, (time, frame) in enumerate(self._with_gaps(self._filled_slots())):
+            for count, (time, frame) in enumerate(self._with_gaps(self._filled_slots())):
+                first = self._packets.frames_before(time) if first is None else first
                 if self._span.over(time):
                     break
                 if not self._span.begun(time):
@@ -91,7 +92,7 @@ class Video:
                     self.lost += 1
                 else:
                     display = display or Display.of(self._stream, frame)
-                    yield VideoFrame(frame, display, self._packets.skipped + index, time)
+                    yield VideoFrame(frame, display, first + count, time)
         self.lost += self._packets.cut_off
         if display is None:
             raise self._span.empty(self._opened.name, self.lost)

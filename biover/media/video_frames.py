@@ -1,6 +1,7 @@
 """A decoded video frame, kept as YUV planes until some of it is wanted."""
 
 import functools
+import math
 import struct
 from dataclasses import dataclass
 
@@ -44,11 +45,13 @@ class VideoFrame:
     def pixels(self, shrink: int = 1) -> Image:
         if shrink == 1:
             return self.crop(Box(0, 0, self.width, self.height))
-        planes, size = self._planes, (max(self._size[0] // shrink, 1), max(self._size[1] // shrink, 1))
-        if self._frame.interlaced_frame:
-            planes = [plane[::2] for plane in planes]
-        planes = [_resized(plane, size) for plane in planes]
-        return self._display.orientation.apply(self._rgb(planes))
+        width, height = max(self.width // shrink, 1), max(self.height // shrink, 1)
+        orientation = self._display.orientation
+        blocks = slice(0, min(height * shrink, self.height)), slice(0, min(width * shrink, self.width))
+        window, size = orientation.stored(blocks, self.width, self.height), orientation.size(width, height)
+        return orientation.apply(
+            self._rgb([_resized(self._field(one, window), size) for one in self._planes])
+        )
 
     def crop(self, box: Box) -> Image:
         rows, columns = window = box.window(self.width, self.height)
@@ -58,6 +61,15 @@ class VideoFrame:
             )
         orientation = self._display.orientation
         return orientation.apply(self._square(orientation.stored(window, self.width, self.height)))
+
+    def _field(self, plane: Image, window: Window) -> Image:
+        """The window of a plane, to the nearest pixel. Of interlaced video, it is every other row."""
+        (rows, columns), down, across = window, plane.shape[0] / self._size[1], plane.shape[1] / self._size[0]
+        plane = plane[
+            int(rows.start * down) : math.ceil(rows.stop * down),
+            int(columns.start * across) : math.ceil(columns.stop * across),
+        ]
+        return plane[::2] if self._frame.interlaced_frame else plane
 
     def _square(self, window: Window) -> Image:
         """A window of the frame as stored, but with square pixels."""
@@ -97,7 +109,7 @@ class VideoFrame:
     @functools.cached_property
     def _planes(self) -> list[Image]:
         return [
-            np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))
+            np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
             for plane in self._planar.planes
         ]
 
@@ -113,13 +125,10 @@ def _widened(span: slice, stretch: float, limit: int) -> tuple[int, int]:
 
 
 def _resized(plane: Image, size: tuple[int, int]) -> Image:
-    shrink = plane.shape[1] // size[0]
-    if shrink and shrink == plane.shape[0] // size[1]:
-        plane = shrunk(plane, shrink)
-    if plane.shape[::-1] == size:
-        return plane
-    halved = plane.shape[1] >= 2 * size[0] or plane.shape[0] >= 2 * size[1]
-    return np.asarray(cv2.resize(plane, size, interpolation=cv2.INTER_AREA if halved else cv2.INTER_LINEAR))
+    """Halving is several times quicker than area averaging, and leaves too little to alias."""
+    while plane.shape[1] >= 2 * size[0] and plane.shape[0] >= 2 * size[1]:
+        plane = shrunk(plane, 2)
+    return plane if plane.shape[::-1] == size else np.asarray(cv2.resize(plane, size))
 
 
 def _deinterlaced(plane: Image) -> Image:

@@ -53,7 +53,9 @@ def check_portrait(image: Image, detection: Detection, condition: Condition, wid
         Check("exposure", clipped, "%", "at most 25% of the face too dark or bright", clipped <= 25),
         Check("head size", head, "%", "50 to 75% of the width", 50 <= head <= 75),
     )
-    return checks if head >= _PAGE else checks[:-1]
+    unmeasured = {"yaw", "pitch"} if np.isnan(detection.landmarks).any() else set()  # from the eyes alone
+    unmeasured |= {"head size"} if head < _PAGE else set()
+    return tuple(check for check in checks if check.name not in unmeasured)
 
 
 def inner_face(image: Image, detection: Detection) -> Image:

@@ -1,6 +1,5 @@
 """Finding the holder's portrait in a photo, scan or chip file."""
 
-import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,13 +11,11 @@ from numpy.typing import ArrayLike
 from biover.errors import InputError
 from biover.faces import Box, Detection, Face, Image
 from biover.media import Source, read_image, read_pages
-from biover.media.frames import shrunk
 from biover.pipeline import Pipeline
 from biover.portrait.checks import Check, check_portrait
 from biover.portrait.choosing import Candidate, choose
+from biover.portrait.cropping import head_and_shoulders
 from biover.portrait.searching import search
-
-MAX_SIDE = 800  # px, of `Portrait.image`
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,29 +71,4 @@ class _Cutting:
     def portrait(self, pipeline: Pipeline) -> Portrait:
         face = pipeline.align(self.image, [self.detection])[0]
         checks = check_portrait(self.image, self.detection, face.condition, self.page_width)
-        return Portrait(*self._head_and_shoulders(), face, checks)
-
-    def _head_and_shoulders(self) -> tuple[Image, Detection]:
-        """What a 35x45 mm print holds, and so none of the writing around one."""
-        box = self.detection.box
-        frame = Box(
-            box.centre[0] - 0.58 * box.height, box.y - 0.3 * box.height, 1.16 * box.height, 1.5 * box.height
-        )
-        image = self._alone()
-        rows, columns = frame.window(*image.shape[1::-1])
-        image = image[rows, columns]
-        shrink = math.ceil(max(image.shape) / MAX_SIDE)
-        return shrunk(image, shrink).copy(), self.detection.moved(1, -columns.start, -rows.start).moved(
-            1 / shrink
-        )
-
-    def _alone(self) -> Image:
-        """With other faces painted out, so that they are neither stored nor enrolled later."""
-        if not self.others:
-            return self.image
-        image, size = self.image.copy(), self.image.shape[1::-1]
-        for other in self.others:
-            image[other.window(*size)] = 128
-        own = self.detection.box.window(*size)
-        image[own] = self.image[own]
-        return image
+        return Portrait(*head_and_shoulders(self.image, self.detection, self.others), face, checks)

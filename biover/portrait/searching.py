@@ -12,7 +12,7 @@ from biover.pipeline import Pipeline
 
 _TURNS = (Orientation(), EXIF[6], EXIF[8], EXIF[3])
 _SURVEY_SIDE = 1800  # px; on an A4 sheet this leaves a passport's face 90 px high or more
-_SMALL = 0.2  # of the page's longer side; a smaller face is looked at again, close up
+_SMALL = 0.3  # of the page's longer side; a smaller face is looked at again, close up
 _MOST_FACES = 32
 
 # Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.

@@ -1,0 +1,36 @@
+"""JPEG, the commonest file, by the shortest way."""
+
+import re
+
+import simplejpeg
+
+from biover.faces import Image
+from biover.media.inputs import Input
+
+_END = b"\xff\xd9"  # some cameras leave it out
+_LOST_PIXELS = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)
+
+
+def decode(opened: Input, data: bytes) -> Image | None:
+    """The pixels as stored, or None for an odd file that needs Pillow.
+
+    Pillow is slower, and fills in damaged rows without a word.
+    """
+    with opened.decoding():
+        try:
+            height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+            opened.limit_pixels(width, height)
+            if colours not in ("CMYK", "YCCK"):
+                return simplejpeg.decode_jpeg(data if data.endswith(_END) else data + _END)
+        except ValueError as error:
+            if _LOST_PIXELS.search(str(error)):
+                raise
+    return None
+
+
+def may_be_turned(data: bytes) -> bool:
+    """False if the pixels (DA) start with no EXIF or XMP segment (E1) before them."""
+    start = 2
+    while data[start : start + 1] == b"\xff" and data[start + 1 : start + 2] not in b"\xe1\xda\xff":
+        start += 2 + int.from_bytes(data[start + 2 : start + 4])
+    return data[start : start + 2] != b"\xff\xda"

@@ -9,6 +9,7 @@ import biover
 from benchmarks.data import write_list
 from biover import calibrate, evaluate, save_evaluations
 from biover.evaluation import metrics
+from tests.clips import write_clip
 from tests.people import passport, snapshot
 
 IDS = ["007", "7", "<b>x</b>", "=1+1", "a,b", "$x^$"]
@@ -196,3 +197,16 @@ def test_a_new_calibration_keeps_templates_and_remembers_its_people(folder, defa
 def test_calibrate_leaves_its_input_as_it_was(folder, default):
     before = default.to_bytes()
     assert calibrate(default, folder / "clean.csv", fmr=0.2).to_bytes() != before == default.to_bytes()
+
+
+def test_an_earlier_calibration_does_not_limit_a_new_one(folder, default):
+    rough = calibrate(default, write_list(folder / "few.csv", save_people(folder, 4)), fmr=0.3)
+    assert calibrate(rough, folder / "clean.csv", fmr=0.1).target_fmr == 0.1
+
+
+def test_a_probe_may_be_a_clip(folder, default):
+    write_clip(folder / "door.mp4", [passport(0)[::3, ::3].copy()] * 8)
+    (folder / "clip.csv").write_text("path,subject,role\nreference0.jpg,1,reference\ndoor.mp4,1,probe\n")
+    verdict = default.verify(default.enrol(folder / "reference0.jpg"), folder / "door.mp4")
+    assert verdict.condition.frames > 1
+    assert evaluate(default, folder / "clip.csv").comparisons.score[0, 0] == pytest.approx(verdict.score)

@@ -14,6 +14,7 @@ from biover.evaluation.trials import Trials
 from biover.faces import Condition, Floats
 from biover.loading import load
 from biover.provenance import Provenance
+from biover.stages import Stateful
 from biover.system import System
 
 PROBES_AT_ONCE = 512
@@ -28,14 +29,14 @@ def calibrate(
 
     `fmr` becomes the copy's target. Raises `InputError` if the list is too small to support the target.
     """
-    target, listed = target_fmr(system, fmr), Trials.read(trials)
+    copy = _uncalibrated(system)
+    target, listed = copy.decide([], [], fmr=fmr).target_fmr, Trials.read(trials)
     for warning in listed.warnings():
         log.warning("%s", warning)
     acquired = acquire(system, listed, scheduler)
     if not any(capture.tracks for capture in acquired.captures):
         raise InputError(f"no probe gave a face; {listed.probes[0][0].where}: {acquired.captures[0].failure}")
     scores, mated, conditions = _labelled_scores(system, listed, acquired)
-    copy = load(system.to_bytes())
     copy.pipeline.decider.call("calibrate", scores, mated, conditions)
     lowest = copy.pipeline.assess(scores[:1, :1], conditions[:1]).lowest_fmr
     if lowest > target:
@@ -46,9 +47,11 @@ def calibrate(
     )
 
 
-def target_fmr(system: System, fmr: float | None) -> float:
-    """The target to work at, checked before the long work starts."""
-    return system.decide([], [], fmr=fmr).target_fmr
+def _uncalibrated(system: System) -> System:
+    copy = load(system.to_bytes())
+    if isinstance(copy.pipeline.decider.instance, Stateful):
+        copy.pipeline.decider.call("restore", {})
+    return copy
 
 
 def _labelled_scores(

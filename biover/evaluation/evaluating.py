@@ -10,7 +10,6 @@ import numpy as np
 
 from biover.decision import UNCALIBRATED
 from biover.evaluation.acquisition import Acquired, acquire
-from biover.evaluation.calibration import target_fmr
 from biover.evaluation.comparisons import Comparisons, compare_all
 from biover.evaluation.groups import Split, by_yaw, splits
 from biover.evaluation.summary import Summary, summarise
@@ -76,7 +75,8 @@ def evaluate(
     system: System, trials: str | PathLike[str], *, fmr: float | None = None, scheduler: str | None = None
 ) -> Evaluation:
     """Compare every probe of a trial list with every reference, on local cores or a Dask `scheduler`."""
-    target, listed = target_fmr(system, fmr), Trials.read(trials)
+    # Deciding on nothing checks the target before the long work starts.
+    target, listed = system.decide([], [], fmr=fmr).target_fmr, Trials.read(trials)
     warnings = [*listed.warnings(), *_overlap(system, listed)]
     if system.pipeline.decider.untrained:
         warnings.append(UNCALIBRATED)

@@ -1,0 +1,102 @@
+"""Face detection with no model to download."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from biover import Detection, Image, InputError, Training
+from biover_plugins.embedded.finder import FaceFinder
+from biover_plugins.embedded.frames import Points, Pyramid, as_pairs, frames_of
+from biover_plugins.embedded.teaching import FEWEST_FACES, labelled, teach_finder
+from biover_plugins.wong.learnt import Learnt
+
+_HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
+_MOST_PIXELS = 2.2e6  # a larger picture is searched at this size
+_PROPOSALS = 24  # at each scale
+_PROPOSAL_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, 1.5, 4.0
+_MOST_ROLL = np.radians(50)
+
+
+class GradientScan(Learnt):
+    """Finds faces from frontal to profile, and their five landmarks, by small networks on gradient histograms.
+
+    Args:
+        threshold: The least confidence of a face.
+        smallest: The height in pixels of the smallest face to look for.
+        depth: Once it is sure of a face, it looks only for those down to this many times smaller.
+    """
+
+    def __init__(
+        self,
+        threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5,
+        smallest: Annotated[int, Field(ge=16)] = 20,
+        depth: Annotated[float, Field(ge=1)] = 4.0,
+    ) -> None:
+        self.threshold, self.smallest, self.depth = threshold, smallest, depth
+
+    def fit(self, training: Training) -> None:
+        """Learn from the rows that give all five landmarks. With too few of them, keep what is known."""
+        if len(rows := labelled(training)) >= FEWEST_FACES:
+            self.restore(teach_finder(training, rows))
+        elif not self.arrays:
+            raise InputError(
+                f"gradient_scan with these settings needs {FEWEST_FACES} rows with all five landmarks, and the "
+                f"list has {len(rows)}; add the columns left_eye_x and so on, or keep its default settings"
+            )
+
+    @functools.cached_property
+    def model(self) -> FaceFinder:
+        return FaceFinder(self.arrays)
+
+    def detect(self, image: Image) -> list[Detection]:
+        pyramid = Pyramid(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
+        height, width = image.shape[:2]
+        lowest = self.smallest * max(np.sqrt(height * width / _MOST_PIXELS), 1)
+        size, found = 1.1 * min(height, 1.4 * width), list[Detection]()
+        while size >= lowest:
+            found = _distinct([*found, *self._faces(pyramid, size / _HEIGHT, found)])
+            lowest = max([lowest, *(one.box.height / self.depth for one in found if _is_sure(one))])
+            size /= np.sqrt(2)
+        return found
+
+    def _faces(self, pyramid: Pyramid, unit: float, known: list[Detection]) -> Iterator[Detection]:
+        frames = self.model.propose(pyramid, unit, _PROPOSAL_ODDS, _PROPOSALS)
+        for one in filter(_is_sure, known):
+            frames = frames[[not one.box.contains(origin.real, origin.imag) for origin in frames[:, 0]]]
+        if not len(frames):
+            return
+        landmarks = self.model.locate(pyramid, frames)
+        for points, odds in zip(landmarks, self.model.odds(pyramid, landmarks), strict=True):
+            if _is_upright(points):
+                at = Detection.at(as_pairs(points))
+                # The more places a picture has for a face of this size, the more chances clutter has to pass.
+                places = max(pyramid.levels[0].size / at.box.height**2, 1)
+                if (confidence := _probability(odds + _PRIOR_ODDS - math.log(places))) >= self.threshold:
+                    yield Detection(at.box, at.landmarks, confidence)
+
+
+def _probability(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def _is_sure(face: Detection) -> bool:
+    return face.confidence >= _probability(_SURE_ODDS)
+
+
+def _is_upright(landmarks: Points) -> bool:
+    unit = frames_of(landmarks)[1]
+    return bool(abs(np.angle(unit)) < _MOST_ROLL and abs(unit) > 3)
+
+
+def _distinct(faces: list[Detection]) -> list[Detection]:
+    """The most confident of each set that lie on one another."""
+    kept: list[Detection] = []
+    for face in sorted(faces, key=lambda face: -face.confidence):
+        if not any(one.box.contains(*face.box.centre) or face.box.contains(*one.box.centre) for one in kept):
+            kept.append(face)
+    return kept

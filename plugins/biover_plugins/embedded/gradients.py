@@ -1,0 +1,52 @@
+"""Histograms of gradient direction, which change little with the light."""
+
+import functools
+
+import numpy as np
+
+from biover import Floats, Image
+
+DIRECTIONS = 8
+_ANGLES = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS
+# |g| (cos(angle to the direction) - cos(spacing)), cut off at 0, shares a gradient between its two neighbours.
+_VOTES = np.float32([np.cos(_ANGLES), np.sin(_ANGLES), np.full(DIRECTIONS, -np.cos(_ANGLES[1]))]).T
+
+
+CELL = 4
+_TENT = np.float32([1, 3, 5, 7, 7, 5, 3, 1]) / 32
+_PIXELS_A_STEP = 1 << 15  # keeps the votes in the processor's cache
+
+
+def histograms(images: Image | Floats, floor: float = 0.5) -> Floats:
+    """From grey (images, height, width) to (images, directions, height / 4, width / 4), of even contrast.
+
+    `floor` is the gradient strength below which a region counts as flat.
+    """
+    count, height, width = images.shape
+    # With the images in one column and a margin on each, strips of any height can be worked alone.
+    column = np.pad(images, ((0, 0), (3, 5), (3, 3)), mode="edge").reshape(-1, width + 6)
+    strip = CELL * max(_PIXELS_A_STEP // (CELL * width), 4)
+    column = np.concatenate([column, column[-6:]])
+    strips = [_cells(column[top : top + strip + 6]) for top in range(0, len(column) - 6, strip)]
+    cells = np.concatenate(strips, axis=1).reshape(DIRECTIONS, count, -1, width // CELL)[:, :, :-2]
+    contrast = _neighbours(height // CELL) @ cells.sum(axis=0) @ _neighbours(width // CELL).T
+    return np.sqrt(cells / (contrast + floor)).swapaxes(0, 1)
+
+
+def _cells(strip: Image | Floats) -> Floats:
+    strip = strip.astype(np.float32)
+    x, y = strip[1:-1, 2:] - strip[1:-1, :-2], strip[2:, 1:-1] - strip[:-2, 1:-1]
+    votes = _VOTES @ np.stack([x, y, np.sqrt(x * x + y * y)]).reshape(3, -1)
+    np.maximum(votes, 0, out=votes)
+    halves = _TENT.reshape(2, CELL)
+    rows = halves @ votes.reshape(DIRECTIONS, -1, CELL, x.shape[1])
+    rows = rows[:, :-1, 0] + rows[:, 1:, 1]
+    first, second = (halves @ rows.reshape(-1, CELL).T).reshape(2, *rows.shape[:2], -1)
+    return first[..., :-1] + second[..., 1:]
+
+
+@functools.lru_cache(64)
+def _neighbours(cells: int) -> Floats:
+    """Triangular averaging windows, a row each."""
+    weights = np.maximum(2.5 - abs(np.arange(cells) - np.arange(cells)[:, None]), 0)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -1,3 +1,4 @@
+from . import testing as testing
 from .capture import Capture as Capture
 from .capture import Track as Track
 from .errors import AcquisitionError as AcquisitionError
@@ -7,6 +8,12 @@ from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import PluginError as PluginError
 from .errors import TemplateError as TemplateError
+from .evaluation.calibration import calibrate as calibrate
+from .evaluation.evaluating import Evaluation as Evaluation
+from .evaluation.evaluating import evaluate as evaluate
+from .evaluation.saving import save_evaluations as save_evaluations
+from .evaluation.simulation import simulate as simulate
+from .evidence import draw_evidence as draw_evidence
 from .faces import LANDMARKS as LANDMARKS
 from .faces import Box as Box
 from .faces import Condition as Condition
@@ -15,6 +22,18 @@ from .faces import Face as Face
 from .faces import Features as Features
 from .faces import Floats as Floats
 from .faces import Image as Image
+from .files import write_atomically as write_atomically
+from .gallery import ExpiredError as ExpiredError
+from .gallery import Gallery as Gallery
+from .gallery import GalleryError as GalleryError
+from .gallery import GalleryKeyError as GalleryKeyError
+from .gallery import IdExistsError as IdExistsError
+from .gallery import UnknownIdError as UnknownIdError
+from .generation import FaceGenerator as FaceGenerator
+from .generation import Photo as Photo
+from .generation import Property as Property
+from .generation import Witness as Witness
+from .generation import load_generator as load_generator
 from .hooks import Component as Component
 from .hooks import ModelFile as ModelFile
 from .hooks import hookimpl as hookimpl
@@ -22,6 +41,7 @@ from .lists import Sample as Sample
 from .loading import load as load
 from .media import read_image as read_image
 from .models import model_path as model_path
+from .portrait import Check as Check
 from .portrait import Portrait as Portrait
 from .progress_bars import progress as progress
 from .registry import register as register
@@ -32,9 +52,11 @@ from .stages import Decider as Decider
 from .stages import Detector as Detector
 from .stages import Extractor as Extractor
 from .stages import FaceSource as FaceSource
+from .stages import Linker as Linker
 from .stages import Scorer as Scorer
 from .stages import State as State
 from .stages import Stateful as Stateful
+from .stages import Sweeper as Sweeper
 from .stages import Trainable as Trainable
 from .system import System as System
 from .template import Template as Template

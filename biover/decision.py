@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from biover.capture import Capture
 from biover.errors import InputError
-from biover.faces import Features, Floats
+from biover.faces import Condition, Features, Floats
 from biover.pipeline import Pipeline
 from biover.stages import Assessment
 from biover.verdict import Outcome
@@ -48,9 +48,11 @@ def decide(
     decisions = Decisions(score, fmr, log10_lr, np.zeros(shape, np.intp), doubts, target_fmr)
     probes = [track.features for capture in captures for track in capture.tracks]
     if not probes or not references:
+        # A target that the calibration can't support is an error even when there is nothing to weigh.
+        _assess(pipeline, np.zeros((1, 1)), [Condition(0, 0, 100, 1)], target_fmr)
         return decisions
     scores = pipeline.compare(references, probes)
-    assessment = _assess(pipeline, scores, probes, target_fmr)
+    assessment = _assess(pipeline, scores, [probe.condition for probe in probes], target_fmr)
     first = 0
     for column, capture in enumerate(captures):
         if capture.tracks:
@@ -60,11 +62,13 @@ def decide(
     return decisions
 
 
-def _assess(pipeline: Pipeline, scores: Floats, probes: Sequence[Features], target_fmr: float) -> Assessment:
+def _assess(
+    pipeline: Pipeline, scores: Floats, conditions: Sequence[Condition], target_fmr: float
+) -> Assessment:
     if pipeline.decider.untrained:
         unknown = np.full(scores.shape, np.nan)
-        return Assessment(unknown, unknown, [UNCALIBRATED] * len(probes), 0.0)
-    assessment = pipeline.assess(scores, [probe.condition for probe in probes])
+        return Assessment(unknown, unknown, [UNCALIBRATED] * len(conditions), 0.0)
+    assessment = pipeline.assess(scores, conditions)
     if target_fmr < assessment.lowest_fmr:
         raise InputError(
             f"the calibration supports an FMR down to {assessment.lowest_fmr:.2g}, not {target_fmr:g}; "
@@ -91,5 +95,5 @@ def _choose_tracks(
     if not len(usable):
         return assessment.doubts[tracks[0]]
     if assessment.lowest_fmr * people > decisions.target_fmr:
-        return f"{people} people are in view, too many for this target FMR; say where the claimant is with --region"
+        return f"{people} people are in view, too many for this FMR; say where the claimant is with --region"
     return ""

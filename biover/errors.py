@@ -1,4 +1,6 @@
-"""Every error that biover raises on purpose. Each message names the cause and, where there is one, the fix."""
+"""Every error that biover raises on purpose. Each message names the cause and the fix."""
+
+from collections.abc import Sequence
 
 
 class BioverError(Exception):
@@ -29,7 +31,7 @@ class AcquisitionError(BioverError):
     """The input was readable, and holds no usable face."""
 
 
-def suggest(word: str, choices: "list[str] | tuple[str, ...]") -> str:
+def suggest(word: str, choices: Sequence[str]) -> str:
     """Finish a message about a misspelt name."""
     import difflib
 

@@ -40,6 +40,11 @@ class Box(NamedTuple):
         top, bottom = (min(max(round(y), 0), height) for y in (self.y, self.y + self.height))
         return slice(top, bottom), slice(left, right)
 
+    def clipped(self, width: int, height: int) -> "Box":
+        """The whole pixels of `window`, as a box."""
+        rows, columns = self.window(width, height)
+        return Box(columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start)
+
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import pluggy
+
+from biover.errors import PluginError, suggest
 
 hookspec = pluggy.HookspecMarker("biover")
 hookimpl = pluggy.HookimplMarker("biover")
@@ -19,6 +21,12 @@ class Component:
     name: str
     stage: Stage
     target: str | type
+
+    def __post_init__(self) -> None:
+        if self.stage not in get_args(Stage):
+            raise PluginError(
+                f"{self.name}: no stage is named {self.stage!r}; {suggest(self.stage, get_args(Stage))}"
+            )
 
 
 @dataclass(frozen=True)

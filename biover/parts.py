@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,17 +48,21 @@ class Part:
 
 def build(spec: Spec, stage: Stage | None = None, folder: Path = Path()) -> Part:
     """Make the component that `spec` names. Relative paths in it start from `folder`."""
-    offer = registry().find(spec.use, stage)
-    component, stage = offer.load(), offer.component.stage
-    parameters = validate(schema(component), spec.parameters, f"{stage} {spec.use!r}")
-    values = {name: _resolve(value, folder) for name, value in parameters}
+    return build_offer(registry().find(spec.use, stage), spec.parameters, folder)
+
+
+def build_offer(offer: Offer, parameters: Mapping[str, Any], folder: Path = Path()) -> Part:
+    component, name, stage = offer.load(), offer.component.name, offer.component.stage
+    with _blame(offer, "the type hints of its constructor"):
+        model = schema(component)
+    values = {key: _resolve(value, folder) for key, value in validate(model, parameters, f"{stage} {name!r}")}
     with _blame(offer, "its constructor"):
-        instance = component(**{name: value.argument for name, value in values.items()})
+        instance = component(**{key: value.argument for key, value in values.items()})
     if not isinstance(instance, CONTRACTS[stage]):
         raise PluginError(f"{offer} lacks the methods of biover.{CONTRACTS[stage].__name__}")
-    saved = {name: value.saved for name, value in values.items()}
-    identity = {name: value.identity for name, value in values.items()}
-    return Part(offer, instance, {"use": spec.use, **saved}, {"use": spec.use, **identity})
+    saved = {key: value.saved for key, value in values.items()}
+    identity = {key: value.identity for key, value in values.items()}
+    return Part(offer, instance, {"use": name, **saved}, {"use": name, **identity})
 
 
 @functools.cache

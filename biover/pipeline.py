@@ -10,7 +10,7 @@ from biover import archive
 from biover.config import Config
 from biover.faces import Condition, Detection, Face, Features, Floats, Image
 from biover.parts import Part, build
-from biover.stages import Assessment
+from biover.stages import Assessment, Linker, Sweeper
 
 
 class Pipeline:
@@ -37,6 +37,10 @@ class Pipeline:
         """The faces in a picture, largest first."""
         return _checked_detections(self.detector, self.detector.call("detect", image))
 
+    def sweep(self, image: Image) -> list[Detection]:
+        method = "sweep" if isinstance(self.detector.instance, Sweeper) else "detect"
+        return _checked_detections(self.detector, self.detector.call(method, image))
+
     def align(self, image: Image, detections: Sequence[Detection]) -> list[Face]:
         faces = _checked_faces(self.aligner, self.aligner.call("align", image, detections))
         self.aligner.require(len(faces) == len(detections), "one face for each detection")
@@ -52,6 +56,7 @@ class Pipeline:
     def extract(self, faces: Sequence[Face]) -> Features:
         vectors = self.extractor.call("extract", faces)
         fits = _finite(vectors) and vectors.ndim == 2 and len(vectors) == len(faces) and vectors.size
+        fits = fits and np.abs(vectors).max() <= np.finfo(np.float32).max
         self.extractor.require(fits, f"a finite array of shape ({len(faces)}, features), a row for each face")
         return Features.of(faces, vectors.astype(np.float32))
 
@@ -59,6 +64,15 @@ class Pipeline:
         scores, shape = self.scorer.call("compare", references, probes), (len(references), len(probes))
         self.scorer.require(_finite(scores) and scores.shape == shape, f"a finite array of shape {shape}")
         return scores.astype(np.float64, copy=False)
+
+    def link(self, known: Features, face: Features, followed: bool) -> float:
+        if not isinstance(self.scorer.instance, Linker):
+            return 0.0 if followed else -1.0
+        likeness = self.scorer.call("link", known, face, followed)
+        self.scorer.require(
+            _finite(np.asarray(likeness)) and not np.ndim(likeness), "a finite number from link"
+        )
+        return float(likeness)
 
     def assess(self, scores: Floats, conditions: Sequence[Condition]) -> Assessment:
         result = self.decider.call("assess", scores, conditions)

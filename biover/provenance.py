@@ -1,6 +1,7 @@
 """Who a system learnt from, as short hashes, so that an evaluation can tell when it meets them again."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -37,6 +38,6 @@ class Provenance:
 
 def _hashes(sample: Sample) -> list[int]:
     digests = [hashlib.sha256(sample.subject.encode()).hexdigest()]
-    if sample.path.is_file():
+    if sample.path.is_file() and os.access(sample.path, os.R_OK):
         digests.append(sha256(sample.path))
     return [int(digest[:16], 16) for digest in digests]

@@ -23,7 +23,7 @@ class Offer:
         target = self.component.target
         try:
             return pkgutil.resolve_name(target) if isinstance(target, str) else target
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PluginError(f"{self} failed to load: {error!r}; reinstall {self.owner}") from error
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Registry:
             models = {item.name: item for answer in manager.hook.biover_models() for item in answer}
             if not all(isinstance(component, Component) for component in components):
                 raise TypeError("biover_components must return biover.Component objects")
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self.broken[f"{entry.name} (from {owner})"] = repr(error)
         else:
             self.offers += [Offer(component, owner) for component in components]

@@ -26,6 +26,14 @@ class Detector(Protocol):
 
 
 @runtime_checkable
+class Sweeper(Protocol):
+    """A detector with a quicker way to search the frames of a clip."""
+
+    def sweep(self, image: Image) -> Sequence[Detection]:
+        """Every face, however small beside the others. Landmarks may be rough: `detect` refines them."""
+
+
+@runtime_checkable
 class Aligner(Protocol):
     def align(self, image: Image, detections: Sequence[Detection]) -> Sequence[Face]:
         """One face of a fixed size for each detection, with its measured condition."""
@@ -47,6 +55,14 @@ class Extractor(Protocol):
 class Scorer(Protocol):
     def compare(self, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
         """A finite score for each reference (rows) and probe (columns). Higher is more alike."""
+
+
+@runtime_checkable
+class Linker(Protocol):
+    """A scorer that can tell people apart within one capture. Without it, motion alone links frames."""
+
+    def link(self, known: Features, face: Features, followed: bool) -> float:
+        """0 or more if `face` is the person of the `known` frames. `followed` is whether motion says so."""
 
 
 @dataclass(frozen=True, eq=False)

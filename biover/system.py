@@ -107,6 +107,11 @@ class System:
             frames_lost=capture.frames_lost,
         )
 
+    def refuse(self, reason: str, *, fmr: float | None = None) -> Verdict:
+        """The inconclusive verdict for a claim whose reference could not be enrolled."""
+        target = self.decide([], [], fmr=fmr).target_fmr
+        return Verdict(Outcome.INCONCLUSIVE, reason, self.name, self.fingerprint, target)
+
     def decide(
         self, templates: Sequence[Template], captures: Sequence[Capture], *, fmr: float | None = None
     ) -> Decisions:

@@ -9,6 +9,8 @@ import pytest
 import biover
 from benchmarks.data import DATA
 
+pytest_plugins = ["tests.postgres", "tests.galleries"]
+
 ROOT = Path(__file__).parent.parent
 
 hypothesis.settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
@@ -23,6 +25,8 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("DATA", "CONFIG", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    for name in ("BIOVER_GALLERY", "BIOVER_KEY", "BIOVER_NEW_KEY", "BIOVER_KEY_DIR"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -1,40 +1,71 @@
-"""From probe files to a capture."""
+"""From probe files to a capture, in flat memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
 
-from numpy.typing import ArrayLike
-
-from biover.capture.tracks import Capture, Track
-from biover.faces import Box, Detection
-from biover.media import Source, read_image
+from biover.capture.crowd import Crowd
+from biover.capture.following import Follower
+from biover.capture.selection import Selection
+from biover.capture.sightings import Sighting, describe
+from biover.capture.tracks import Capture
+from biover.errors import AcquisitionError
+from biover.media import Clip, Frame, Source, open_clip
 from biover.pipeline import Pipeline
 
-
-@dataclass(frozen=True)
-class Selection:
-    face: Detection | None
-    region: Box | None
-    start: float | None
-    end: float | None
-
-    @classmethod
-    def of(
-        cls, eyes: ArrayLike | None, region: Sequence[float] | None, start: float | None, end: float | None
-    ) -> Self:
-        return cls(
-            None if eyes is None else Detection.at(eyes), None if region is None else Box(*region), start, end
-        )
+MAX_PEOPLE = 50
+_CROWDED = (
+    f"more than {MAX_PEOPLE} people are in view; say where the claimant is with --region, --start or --end"
+)
 
 
 def observe(pipeline: Pipeline, probes: Sequence[Source], selection: Selection) -> Capture:
-    image = read_image(probes[0])
-    detections = [selection.face] if selection.face else pipeline.detect(image)
-    if not detections:
-        return Capture(failure="no face was found")
-    faces = pipeline.align(image, detections)
-    features = pipeline.extract(faces)
-    return Capture(
-        tuple(Track(features.take([i]), (faces[i],), (0,), detections[i].box) for i in range(len(faces)))
-    )
+    reader, crowd = _Reader(pipeline, selection), Crowd(pipeline)
+    try:
+        with closing(reader.sightings(probes)) as sightings:
+            for sighting in sightings:
+                crowd.add(sighting)
+                if len(crowd) > MAX_PEOPLE:
+                    raise AcquisitionError(_CROWDED)
+    except AcquisitionError as error:
+        return Capture(failure=str(error), frames_lost=reader.lost)
+    where = " in the region" if selection.region else ""
+    failure = "" if crowd else f"no face was found{where}; use a probe that shows one at least 20 px high"
+    return Capture(crowd.tracks(), failure, reader.lost)
+
+
+@dataclass
+class _Reader:
+    """Reads several files as one capture. Frames are numbered on from one file to the next."""
+
+    pipeline: Pipeline
+    selection: Selection
+    lost: int = 0
+    frames: int = 0
+
+    def sightings(self, probes: Sequence[Source]) -> Generator[Sighting, None, None]:
+        for probe in probes:
+            before = self.frames
+            with open_clip(probe, self.selection.start, self.selection.end) as clip:
+                yield from (replace(one, frame=before + one.frame) for one in self._watch(clip, before))
+                self.lost += clip.lost
+
+    def _watch(self, clip: Clip, before: int) -> Iterator[Sighting]:
+        follower = Follower(self.pipeline, self.selection)
+        for frame in clip:
+            self.frames = before + frame.index + 1
+            if frame.time is None or self.selection.face:
+                yield from self._look(frame)
+            else:
+                yield from follower.watch(frame, frame.time)
+        yield from follower.finish()
+
+    def _look(self, still: Frame) -> list[Sighting]:
+        area = self.selection.area(still)
+        detections = self.selection.given(still)
+        image = still.crop(area)
+        found = detections or self.pipeline.detect(image)
+        admitted = [one for one in found if self.selection.admits(one.moved(1, area.x, area.y))]
+        if len(admitted) > MAX_PEOPLE:
+            raise AcquisitionError(_CROWDED)
+        return describe(self.pipeline, image, admitted, area, still.index)

@@ -1,5 +1,6 @@
 """What `verify` and `compare` share: reading the probe's options, and printing the verdict."""
 
+import io
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+import biover
 from biover.cli import options
 
 if TYPE_CHECKING:
@@ -29,10 +31,31 @@ class Claim:
 
     def check(self, system: "System", template: "Template", portrait: "Portrait | None") -> "Verdict":
         """Verify, and draw the evidence if it was asked for. `portrait` is needed only for that."""
+        if (
+            self.evidence
+            and self.evidence.exists()
+            and any(map(self.evidence.samefile, filter(Path.exists, self.probes)))
+        ):
+            raise biover.InputError(
+                f"--evidence would overwrite the probe {self.evidence}; choose another name"
+            )
         fmr, eyes = options.rate(self.fmr), options.eye_points(self.eyes)
         region = options.four_numbers(self.region, "--region")
         capture = system.observe(*self.probes, eyes=eyes, region=region, start=self.start, end=self.end)
-        return system.judge(template, capture, fmr=fmr)
+        verdict = system.judge(template, capture, fmr=fmr)
+        if self.evidence:
+            _save(self.evidence, biover.draw_evidence(system, portrait, capture, verdict))
+        return verdict
+
+
+def _save(path: Path, picture: "biover.Image") -> None:
+    import PIL.Image
+
+    kind = PIL.Image.registered_extensions().get(path.suffix.lower())
+    if kind not in ("PNG", "JPEG"):
+        raise biover.InputError(f"--evidence writes a .png or .jpg file, not {path.name}")
+    PIL.Image.fromarray(picture).save(file := io.BytesIO(), kind)
+    biover.write_atomically(path, file.getvalue(), mode=0o600)
 
 
 def announce(verdict: "Verdict", as_json: bool) -> NoReturn:

@@ -30,12 +30,6 @@ def compare(
     try:
         portrait = system.portrait(photo, eyes=options.eye_points(photo_eyes), face=face)
     except biover.AcquisitionError as error:
-        target = options.rate(fmr) or system.target_fmr
-        verdict = biover.Verdict(
-            biover.Outcome.INCONCLUSIVE, str(error), system.name, system.fingerprint, target
-        )
-    else:
-        verdict = Claim(probes, fmr, eyes, region, start, end, evidence).check(
-            system, system.enrol(portrait), portrait
-        )
-    announce(verdict, as_json)
+        announce(system.refuse(str(error), fmr=options.rate(fmr)), as_json)
+    claim = Claim(probes, fmr, eyes, region, start, end, evidence)
+    announce(claim.check(system, system.enrol(portrait), portrait), as_json)

@@ -33,9 +33,7 @@ def list_models(as_json: options.Json = False) -> None:
         return
     print(f"Folder: {models_folder()}")
     for row in rows:
-        print(
-            f"{row['name']:8}{row['status']:9}{row['size'] / 1e6:5.1f} MB  {row['licence']:12}{row['filename']}"
-        )
+        print("{name:8}{status:9}{size:>11,} bytes  {licence:12}{filename}".format(**row))
 
 
 @models.command()

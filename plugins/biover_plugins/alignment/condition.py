@@ -34,13 +34,18 @@ def pose(landmarks: Floats) -> tuple[float, float]:
 _EYE_DISTANCE, _NOSE_DROP, _NOSE_DEPTH = 0.9, 0.57, 0.5
 
 
+_ROUNDING = 1 / 3  # the edge energy of rounding to 8 bits, which a smeared face has too
+
+
 def sharpness(image: Image, landmarks: Floats) -> float:
     """The share of the inner face's edge strength that a slight blur takes away, scaled to 0..1."""
     inner = warp(image, similarity(landmarks, FRONTAL - (24, 36)), 64)
     grey = cv2.cvtColor(inner, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    before, after = (_edge_strength(picture) for picture in (grey, cv2.GaussianBlur(grey, (0, 0), 1.5)))
+    before, after = _edge_strength(grey, _ROUNDING), _edge_strength(cv2.GaussianBlur(grey, (0, 0), 1.5), 0)
     return float(np.clip((1 - after / before) / 0.5, 0, 1)) if before > 0 else 0.0
 
 
-def _edge_strength(grey: Floats) -> float:
-    return float(np.sqrt(np.square(np.diff(grey, axis=0)).mean() + np.square(np.diff(grey, axis=1)).mean()))
+def _edge_strength(grey: Floats, noise: float) -> float:
+    inner = grey[3:-3, 3:-3]  # the blur's own border would count as lost detail
+    energy = np.square(np.diff(inner, axis=0)).mean() + np.square(np.diff(inner, axis=1)).mean()
+    return float(np.sqrt(max(energy - noise, 0)))

@@ -31,16 +31,29 @@ def complete(landmarks: Floats) -> Floats:
     return np.where(np.isnan(landmarks), transform(similarity(FRONTAL, landmarks), FRONTAL), landmarks)
 
 
+def resize(image: Image, scale: float) -> Image:
+    """Resize without aliasing. Halving is far quicker than area averaging by any other factor."""
+    while scale <= 0.5 and min(image.shape[:2]) > 1:
+        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+        image, scale = (
+            np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)),
+            2 * scale,
+        )
+    if scale == 1 or min(image.shape[:2]) * scale < 1:
+        return image
+    interpolation = cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=interpolation))
+
+
 def warp(image: Image, matrix: Floats, width: int, height: int | None = None) -> Image:
     """Apply a transform without aliasing: a large face is first shrunk by area averaging."""
     height = height or width
-    shrink = int(1 / np.sqrt(abs(np.linalg.det(matrix[:, :2]))) + 0.35)
-    if shrink > 1:
+    zoom = np.sqrt(abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]))
+    if (shrink := 2 ** int(np.log2(1.35 / zoom))) > 1:
         image, matrix = _shrink_about(image, matrix, shrink, width, height)
+    flags = cv2.INTER_CUBIC if zoom > 1.3 else cv2.INTER_LINEAR
     return np.asarray(
-        cv2.warpAffine(
-            image, matrix, (width, height), flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+        cv2.warpAffine(image, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     )
 
 
@@ -56,6 +69,6 @@ def _shrink_about(image: Image, matrix: Floats, shrink: int, width: int, height:
     if size.min() < 1:
         return image, matrix
     high = low + size * shrink
-    small = cv2.resize(image[low[1] : high[1], low[0] : high[0]], size.tolist(), interpolation=cv2.INTER_AREA)
+    small = resize(image[low[1] : high[1], low[0] : high[0]], 1 / shrink)
     origin = transform(matrix, low + (shrink - 1) / 2)
-    return np.asarray(small), np.column_stack([matrix[:, :2] * shrink, origin])
+    return small, np.column_stack([matrix[:, :2] * shrink, origin])

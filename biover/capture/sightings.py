@@ -1,0 +1,42 @@
+"""One person in one frame."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from biover.faces import Box, Detection, Face, Features, Image
+from biover.pipeline import Pipeline
+
+AMPLE_EYE_DISTANCE = 40  # px
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    frame: int
+    box: Box
+    face: Face
+    features: Features
+    quality: float
+    trail: object = None  # the same for sightings that motion links; None in a still
+    time: float | None = None
+    span: tuple[float, float] | None = None  # the stretch of the trail that this was the best frame of
+
+
+def describe(
+    pipeline: Pipeline, image: Image, detections: Sequence[Detection], area: Box, frame: int
+) -> list[Sighting]:
+    """A sighting for each face in `image`, which is that `area` of its frame."""
+    if not detections:
+        return []
+    faces = pipeline.align(image, detections)
+    features = pipeline.extract(faces)
+    return [
+        Sighting(frame, one.moved(1, area.x, area.y).box, face, features.take([row]), promise(one))
+        for row, (one, face) in enumerate(zip(detections, faces, strict=True))
+    ]
+
+
+def promise(detection: Detection) -> float:
+    """How much a face is likely to tell. The pixels between the eyes fall with both distance and yaw."""
+    eye_distance = math.dist(*detection.landmarks[:2])
+    return detection.confidence**2 * math.tanh(eye_distance / AMPLE_EYE_DISTANCE)

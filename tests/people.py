@@ -5,7 +5,7 @@ import functools
 from biover.generation import load_generator
 
 # Seeds whose faces SFace finds least alike. Later people take the seeds from 1000 on.
-SEEDS = (278, 67, 208, 205, 54, 14, 6, 5, 202, 190, 163, 164, 315, 387, 390, 42, 268, 228, 92, 47)
+SEEDS = (434, 214, 390, 664, 113, 270, 194, 368, 55, 410, 273, 24, 222, 334, 74, 667, 189, 372, 173, 37)
 
 generator = functools.cache(load_generator)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Generic
 
 from biover.errors import InputError
-from biover.generation.generator import FaceGenerator, Method, Sketch
+from biover.generation.generator import FaceGenerator, Method, Sketch, settings
 
 MAX_UNDO = 100  # a sketch takes over a megabyte
 
@@ -13,7 +13,7 @@ class Witness(Generic[Sketch]):
     """Start from what the witness is sure of, ask for changes, and restart if they lead nowhere."""
 
     def __init__(
-        self, generator: FaceGenerator[Sketch], start: Sketch, method: Method = "mixed", step: float = 0.5
+        self, generator: FaceGenerator[Sketch], start: Sketch, method: Method = "parallel", step: float = 0.5
     ) -> None:
         self.generator, self.method, self.step = generator, method, step
         self._history = [start]
@@ -33,6 +33,16 @@ class Witness(Generic[Sketch]):
         if len(self._history) == 1:
             raise InputError("there is nothing to undo")
         self._history.pop()
+
+    def hear(self, line: str) -> None:
+        """Act on `undo`, on `restart` and a description, or on changes such as `jaw=wide, age=older`."""
+        verb, _, rest = line.strip().lower().partition(" ")
+        if verb == "undo" and not rest:
+            self.undo()
+        elif verb == "restart":
+            self.restart(settings([rest]))
+        elif verb:
+            self.change(settings([line]))
 
     def _keep(self, sketch: Sketch) -> None:
         self._history = [*self._history[-MAX_UNDO:], sketch]

@@ -17,6 +17,7 @@ from biover_plugins.prototypes.operators import interpolator, mirror, moved
 from biover_plugins.prototypes.space import open_space
 
 _TEXTURE = (WIDTH // 2, HEIGHT // 2)
+_USUAL_SMILE = 0.6  # the prototype is of the broadest
 _INNER = np.clip(4 * inner_face(GRID), 0, 1)
 
 
@@ -63,6 +64,7 @@ class ParallelDeformation:
         landmarks, anchors = complete(face.landmarks), state["anchors"]
         matrix = similarity(landmarks, anchors)
         own = interpolator(anchors) @ (transform(matrix, landmarks) - anchors).astype(np.float32) * _INNER
+        own = (own + mirror(own)) / 2  # the lopsided part is mostly the detector's error
 
         def view(name: str, yaw: float, shape: Floats, texture: Floats) -> Face:
             points = moved(anchors, own + shape)
@@ -73,7 +75,7 @@ class ParallelDeformation:
             condition = dataclasses.replace(face.condition, yaw=face.condition.yaw + yaw)
             return Face(image, transform(placing, points), condition, name)
 
-        views = [view("smile", 0, *self._change("smile", 1))] if self.smile else []
+        views = [view("smile", 0, *self._change("smile", _USUAL_SMILE))] if self.smile else []
         return views + [
             view(f"yaw{yaw:+g}", yaw, *self._change("pose", yaw / state["yaw"][0])) for yaw in self.yaws
         ]

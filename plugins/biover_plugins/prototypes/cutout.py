@@ -36,9 +36,11 @@ def hair_outline(picture: Floats, points: Floats) -> Floats:
     solid = sample(blur(head.astype(np.float32), 2), EYES + _RAYS[:, None] * radii[:, None]) > 0.6
     hairline = (points[marks.HAIRLINE] - EYES) @ (1, -1j)
     least = np.interp(-_ANGLES, np.sort(-np.angle(hairline * -1j) - np.pi / 2), np.abs(hairline)) + 4
+    ears = (points[120, 0] - points[115, 0]) / 2
+    least = np.maximum(least, 1 / np.hypot(_RAYS[:, 0] / ears, _RAYS[:, 1] / least.max()))
     reach = radii[0] + (solid | (radii < least[:, None])).cumprod(axis=1).sum(axis=1)
     # Hair that stands far out would drag the ears' neighbourhood with it.
-    reach = np.minimum(reach, least + 14 + 36 * np.sin(_ANGLES))
+    reach = np.minimum(reach, least + 2 + 32 * np.sin(_ANGLES) ** 2)
     depth = np.polynomial.Polynomial.fit(_ANGLES, reach - least, 2)(_ANGLES)
     smooth = np.polynomial.Polynomial.fit(_ANGLES, least + np.maximum(depth, 0), 4)(_ANGLES)
     return EYES + _RAYS * np.maximum(smooth, least)[:, None]
@@ -57,7 +59,7 @@ def matte(points: Floats, softness: float = 0.6) -> Floats:
 
 def spread(picture: Floats, weight: Floats, sigma: float) -> Floats:
     """The local mean of the weighted pixels, which reaches past where there are any."""
-    overall = _average(picture, weight)
+    overall = average(picture, weight)
     return (blur(picture * weight, sigma) + 1e-3 * overall) / (blur(weight, sigma) + 1e-3)
 
 
@@ -82,36 +84,34 @@ class Cutout:
         neck, self.top = _body(points)
         self.strands = _strands()
         ragged = np.clip((skull - 0.5) * 1.6 + 0.5 + 0.8 * self.strands * skull * (1 - skull), 0, 1)
-        self.head = np.clip(face + ragged + _shrunk(face + ears, 1) + neck, 0, 1) * (1 - self.top)
-        self.core = _shrunk(self.head, 2)
+        self.head = np.clip(face + ragged + _shrunk(face + ears, 1) + neck, 0, 1)
+        self.core = _shrunk(self.head * (1 - self.top), 3)
         self.face = np.clip(blur(face, 2.5) * 2 - 1, 0, 1)
-        temples = np.clip((float(points[109, 1]) + 2 - height) / 12, 0, 1)
+        temples = np.clip((float(points[109, 1]) + 16 - height) / 14, 0, 1)
         edge = blur(face, 2.5)
         hairline = np.clip(1.3 - 1.6 * edge + 0.7 * self.strands * edge * (1 - edge), 0, 1)
-        self.hair = hairline * (1 - np.clip(blur(ears, 1), 0, 1)) * temples
+        self.hair = hairline * (1 - np.clip(blur(ears, 1), 0, 1)) * temples * self.head
         self.forehead = np.clip((float(points[[73, 74, 79, 80], 1].mean()) - 1 - height) / 8, 0, 1)
 
     def clean(self, pictures: Floats) -> Floats:
         """Heads on the common backdrop, with foreheads, ears and necks that no hair or collar hides."""
-        tones = np.array([_average(picture, inner_face()) for picture in pictures])[:, None, None]
+        tones = np.array([average(picture, inner_face()) for picture in pictures])[:, None, None]
         bare = np.median(pictures / (tones + 1), axis=0)
         bare = mix(spread(bare, self.core, 2), bare, self.core)
-        scene = self._scene() if pictures.shape[3] == 3 else grey(self._scene())
+        backdrop = BACKDROP + 6 - 7 * oval(4, -2.5, 2.5)
+        top = _TOP * (0.55 + 0.55 * blur(self.top, 7) - 0.25 * blur(self.core, 9))
+        top = top if pictures.shape[3] == 3 else grey(top)
         heads = (self._head(picture, bare * tone) for picture, tone in zip(pictures, tones, strict=True))
-        return np.array([mix(scene, head, self.head) for head in heads], np.float32)
+        return np.array([mix(mix(backdrop, head, self.head), top, self.top) for head in heads], np.float32)
 
     def _head(self, picture: Floats, bare: Floats) -> Floats:
         fringe = np.clip(blur(1.0 * (grey(picture) < 0.7 * grey(bare)), 3) * 4, 0, 1) * self.forehead
         skin = mix(bare, picture, self.face * (1 - fringe))
-        hair = _shrunk(self.hair * self.head, 2) * (grey(picture) < BACKDROP - 40)
-        colour = mix(_average(picture, hair), spread(picture, hair, 8), np.float32(0.35))
-        sheen = 0.72 + 0.45 * blur(self.hair * self.head, 6)
-        return mix(skin, colour * sheen + self.strands * (2.5 + 0.08 * colour), self.hair)
-
-    def _scene(self) -> Floats:
-        backdrop = BACKDROP + 6 - 7 * oval(4, -2.5, 2.5)
-        shade = 0.55 + 0.55 * blur(self.top, 7) - 0.25 * blur(self.head, 9)
-        return mix(backdrop, _TOP * shade, self.top).astype(np.float32)
+        skin += 0.7 * (skin - blur(skin, 1))  # what two warps and the averaging will take away
+        hair = _shrunk(self.hair, 2) * (grey(picture) < BACKDROP - 40)
+        colour = mix(average(picture, hair), spread(picture, hair, 8), np.float32(0.35))
+        sheen = 0.55 + 0.45 * blur(self.hair, 6)
+        return mix(skin, colour * sheen + self.strands * (2 + 0.06 * colour), self.hair)
 
 
 def _body(points: Floats) -> tuple[Floats, Floats]:
@@ -141,8 +141,8 @@ def _shrunk(mask: Floats, sigma: float) -> Floats:
     return np.clip(blur(np.minimum(mask, 1), sigma) * 3 - 2, 0, 1)
 
 
-def _average(picture: Floats, weight: Floats) -> Floats:
-    return (picture * weight).sum(axis=(0, 1)) / (weight.sum() + 1e-6)
+def average(picture: Floats, weight: Floats) -> Floats:
+    return weight.ravel() @ picture.reshape(weight.size, -1) / (weight.sum() + 1e-6)
 
 
 def _strands() -> Floats:

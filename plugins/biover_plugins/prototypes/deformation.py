@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from biover import Floats, Image
-from biover.generation import Photo
+from biover import Floats, Image, Photo
 from biover_plugins.alignment.geometry import complete, similarity, transform
-from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, inner_face, nodes, normalise, resize
+from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, grey, inner_face, nodes, normalise, resize
 from biover_plugins.prototypes.correspondence import Search, shape
 from biover_plugins.prototypes.operators import compose, interpolator, invert, moved, rec_inverse, sample
 from biover_plugins.prototypes.vectorising import Fit
@@ -76,6 +75,8 @@ def deform(
     sources = transform(back, places - sample(change, origins))
     warped = cv2.remap(image, sources, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
     added = sample(texture_change * resize(_INNER, texture_change.shape[1::-1]), origins)
+    # In full colour, teeth that replaced red lips would come out green on paler ones.
+    added = (added + grey(added)) / 2
     return np.clip(warped + added * _contrast(image, back) + 0.5, 0, 255).astype(np.uint8)
 
 

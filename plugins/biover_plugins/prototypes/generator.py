@@ -10,10 +10,8 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from biover import Floats, Image, InputError
-from biover.generation import Photo, Property
+from biover import Image, InputError, Photo, Property
 from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, to_image
-from biover_plugins.prototypes.components import unpack
 from biover_plugins.prototypes.deformation import Example, deform
 from biover_plugins.prototypes.operators import Vector, moved, rec, texture
 from biover_plugins.prototypes.space import FINISHES, FaceSpace, open_space
@@ -34,7 +32,7 @@ class Sketch:
 
 
 class Prototypes:
-    """A `FaceGenerator`. As a source, it gives `count` faces: those of `seed`, `seed + 1` and so on."""
+    """Draws `count` people who do not exist from a face space. It is also a `FaceGenerator`."""
 
     def __init__(
         self,
@@ -54,7 +52,8 @@ class Prototypes:
         return self.space.properties
 
     def portraits(self) -> list[Image]:
-        return [self.render(self.face(self.seed + index)).image for index in range(self.count)]
+        seeds = np.random.default_rng(self.seed).integers(2**62, size=self.count).tolist()
+        return [self.render(self.face(seed)).image for seed in seeds]
 
     def face(self, seed: int, levels: Levels = MappingProxyType({})) -> Sketch:
         traits, finishes = self._split(levels)
@@ -123,15 +122,7 @@ class Prototypes:
         return traits, {name: traits.pop(name) for name in FINISHES if name in traits}
 
     def _draw(self, seed: int) -> Vector:
-        rng = np.random.default_rng(seed)
-        vector = self.space.basis.vector(self.space.draw(rng))
-        dye = (rng.uniform(-20, 50) + rng.uniform(-18, 18, 3) + (10, 0, -10)).astype(np.float32)
-        dyed = vector.texture + self._top * dye[: self.space.channels]
-        return self._confined(Vector(vector.shape, dyed, vector.coordinates))
-
-    @functools.cached_property
-    def _top(self) -> Floats:
-        return unpack("top", self.space.state, 1)
+        return self._confined(self.space.draw(np.random.default_rng(seed)))
 
     def _moved(self, vector: Vector, amounts: Mapping[str, float]) -> Vector:
         """Parallel deformation along elementary prototypes."""

@@ -37,13 +37,11 @@ def read_landmarks(path: Path) -> Floats:
         with path.open(encoding="utf-8-sig") as file:
             count, points = int(file.readline(20)), np.loadtxt(file, max_rows=COUNT)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the list's landmarks column") from None
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:
         count, points = 0, np.empty(0)
     if count != COUNT or points.shape != (COUNT, 2) or not np.isfinite(points).all():
-        raise InputError(
-            f"{path} is not a .tem file of {COUNT} points; mend it or empty its cell in the list"
-        )
+        raise InputError(f"{path} is not a .tem file of {COUNT} points; mend it or remove it")
     return points
 
 
@@ -51,9 +49,9 @@ def measure(name: str, points: Floats) -> float:
     return float(np.mean([np.linalg.norm(points[a] - points[b]) for a, b in MEASURES[name][2]]))
 
 
-def five(points: Floats) -> Floats:
-    """The landmarks that a detector gives."""
-    return np.array([points[0], points[1], points[[54, 60, 55]].mean(axis=0), points[87], points[93]])
+def mirror_five(landmarks: Floats, width: int) -> Floats:
+    """A detector's five landmarks, in the mirror image of a picture that wide."""
+    return landmarks[[1, 0, 2, 4, 3]] * (-1, 1) + (width - 1, 0)
 
 
 def pose(points: Floats, mean: Floats) -> Floats:

@@ -2,16 +2,15 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from biover import Floats, InputError, Sample, load, progress, read_image
-from biover.generation import Photo
-from biover_plugins.alignment.geometry import transform
+from biover import Floats, InputError, Photo, Sample, load, progress, read_image
+from biover_plugins.alignment.geometry import complete, transform
 from biover_plugins.prototypes import landmarks as marks
 from biover_plugins.prototypes.basis import Basis
-from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, normalise
+from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, grey, normalise
 from biover_plugins.prototypes.correspondence import Search
 from biover_plugins.prototypes.cutout import Cutout, hair_outline
 from biover_plugins.prototypes.operators import interpolator, rec_inverse
@@ -20,7 +19,7 @@ from biover_plugins.prototypes.vectorising import Fit, Vectoriser
 
 log = logging.getLogger("biover.prototypes")
 
-MAX_FACES = 1000  # training holds about 8 MB for each
+MAX_FACES = 1000  # training holds about 10 MB for each
 _BORDER = np.array(
     [(x, y) for x in (-40, (WIDTH - 1) / 2, WIDTH + 39) for y in (-50, HEIGHT + 40)]
     + [(-40, 180), (WIDTH + 39, 180)]
@@ -58,9 +57,22 @@ def find_faces(samples: Sequence[Sample], system: str) -> list[Sitting]:
     return sittings
 
 
-def shapes_and_pictures(fits: Sequence[Fit], cutout: Cutout) -> tuple[Floats, Floats]:
-    pictures = np.array([rec_inverse(fit.picture, fit.shape) for fit in fits])
-    return np.array([fit.shape for fit in fits]), cutout.clean(pictures)
+def yaw(sample: Sample) -> float:
+    return sample.number("yaw") or 0.0
+
+
+def kind(sample: Sample) -> str:
+    """What a row can teach. A warp can't reach a profile, so those are of no use."""
+    expression, angle = sample.labels.get("expression", "").strip().lower() or "neutral", abs(yaw(sample))
+    if angle < 10:
+        return expression
+    return "turned" if expression == "neutral" and 20 <= angle <= 50 else "other"
+
+
+def shapes_and_pictures(fits: Sequence[Fit]) -> tuple[Floats, Floats]:
+    return np.array([fit.shape for fit in fits]), np.array(
+        [rec_inverse(fit.picture, fit.shape) for fit in fits]
+    )
 
 
 def bootstrap(sittings: Sequence[Sitting], channels: int) -> tuple[list[Fit], Cutout]:
@@ -89,19 +101,25 @@ def bootstrap(sittings: Sequence[Sitting], channels: int) -> tuple[list[Fit], Cu
 
 
 def separate(
-    marked: Sequence[Sitting], others: Sequence[Sitting], channels: int, count: int, search: Search
+    sittings: Sequence[Sitting], channels: int, count: int, search: Search
 ) -> tuple[Basis, list[Fit], Cutout]:
-    """Bootstrap from the marked photos, and bring in the others by the six-step iteration."""
+    """Bootstrap from the marked photos, which come first, and bring in the others by the six-step iteration."""
+    marked = [one for one in sittings if one.marked]
     known, cutout = bootstrap(marked, channels)
-    found = [transform(fit.matrix, one.landmarks) for fit, one in zip(known, marked, strict=True)]
-    anchors = (
-        np.nanmedian(found, axis=0) if np.isfinite(found).any(axis=0).all() else marks.five(cutout.points)
+    anchors = np.median(
+        [transform(fit.matrix, complete(one.landmarks)) for fit, one in zip(known, marked, strict=True)],
+        axis=0,
     )
-    anchors = (anchors + anchors[[1, 0, 2, 4, 3]] * (-1, 1) + (WIDTH - 1, 0)) / 2
-    fits = known
-    basis = Basis.of(*shapes_and_pictures(fits, cutout), anchors, count)
-    for _ in range(2 if others else 0):
-        vectoriser = Vectoriser(basis, search)
+    anchors = (anchors + marks.mirror_five(anchors, WIDTH)) / 2
+
+    def factorise(fits: list[Fit]) -> Basis:
+        return Basis.of(
+            *shapes_and_pictures([replace(fit, picture=grey(fit.picture)) for fit in fits]), anchors, count
+        )
+
+    fits, basis = known, factorise(known)
+    for _ in range(2 if (others := sittings[len(marked) :]) else 0):
+        vectoriser = Vectoriser(basis, search, channels)
         fits = known + [vectoriser.fit(one.photo) for one in progress(others, "Matching faces")]
-        basis = Basis.of(*shapes_and_pictures(fits, cutout), anchors, count)
+        basis = factorise(fits)
     return basis, fits, cutout

@@ -2,24 +2,24 @@
 
 import functools
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biover import Floats, InputError, State, read_model
-from biover.generation import Property
+from biover import Floats, InputError, Property, State, read_model
 from biover_plugins.prototypes.basis import Basis
+from biover_plugins.prototypes.canvas import inner_face
 from biover_plugins.prototypes.components import pack, unpack
+from biover_plugins.prototypes.cutout import Cutout, average
 from biover_plugins.prototypes.operators import Vector, still
+from biover_plugins.prototypes.palette import SCORES, recolour
 from biover_plugins.prototypes.vectorising import Vectoriser
 
 SHIPPED = Path(__file__).with_name("face_space.biover")
 VERSION = 1
-
-#: The normal scores at which each coordinate's distribution is recorded. Draws go no further out.
-SCORES = np.linspace(-2, 2, 9)
 
 #: What differs between photos of one person. The paper adds these last, by parallel deformation.
 FINISHES = ("smile", "pose")
@@ -32,29 +32,35 @@ class FaceSpace:
         self.state = state
         self.about: dict[str, Any] = json.loads(state["about"].tobytes())
         self.properties = [Property(name, levels) for name, levels in self.about["properties"].items()]
-        self.channels = state["reference"].shape[2]
+        self.channels = state["heads/reference"].shape[2]
         self.traits = [one.name for one in self.properties if one.name not in FINISHES]
         self._stored = functools.cache(self._read)
 
     @functools.cached_property
     def basis(self) -> Basis:
-        reference = self.state["reference"].astype(np.float32)
-        textures = np.empty((self.about["textures"], *reference.shape), np.float32)
-        for index, texture in enumerate(textures):
-            texture[:] = unpack(f"textures/{index}", self.state, self.channels)
-        return Basis(reference, self.state["shapes"].astype(np.float32), textures, self.state["anchors"])
+        """Of cut-out heads, from which new faces are made."""
+        return self._basis("heads")
+
+    @functools.cached_property
+    def photos(self) -> Basis:
+        """Of whole photos in grey, with their loose hair and backdrops, which a new photo is matched against."""
+        return self._basis("photos")
 
     @functools.cached_property
     def mean(self) -> Vector:
         return Vector(
             still(),
-            np.zeros(self.state["reference"].shape, np.float32),
+            np.zeros(self.state["heads/reference"].shape, np.float32),
             np.zeros(len(self.state["quantiles"])),
         )
 
     @functools.cached_property
+    def cutout(self) -> Cutout:
+        return Cutout(self.state["points"], self.state["outline"])
+
+    @functools.cached_property
     def vectoriser(self) -> Vectoriser:
-        return Vectoriser(self.basis, self.about["search"])
+        return Vectoriser(self.photos, self.about["search"], self.channels)
 
     def has(self, amounts: dict[str, float]) -> bool:
         return f"{key(amounts)}/shape" in self.state
@@ -80,15 +86,31 @@ class FaceSpace:
         readout = self.state[f"readouts/{name}"]
         return float(readout[:-1] @ vector.coordinates + readout[-1])
 
-    def draw(self, rng: np.random.Generator) -> Floats:
-        """Coordinates with the training faces' correlations and spreads. Skin tone's is far from normal."""
-        scores = self.state["correlation"] @ rng.standard_normal(len(self.state["quantiles"]))
-        return np.array(
-            [
-                np.interp(score, SCORES, row)
-                for score, row in zip(scores, self.state["quantiles"], strict=True)
-            ]
-        )
+    def draw(self, rng: np.random.Generator) -> Vector:
+        """A face with the training faces' correlations and spreads. Skin tone's is far from normal."""
+        quantiles = self.state["quantiles"]
+        scores = self.state["correlation"] @ rng.standard_normal(len(quantiles))
+        coordinates = np.array([np.interp(z, SCORES, row) for z, row in zip(scores, quantiles, strict=True)])
+        # The first texture component is skin tone. The others would be too strong on darker skin.
+        tone = len(self.basis.shapes)
+        mean, spread = self._brightness
+        coordinates[tone + 1 :] *= np.clip(1 + coordinates[tone] * spread / mean, 0.4, 1)
+        vector = self.basis.vector(coordinates)
+        texture = recolour(vector.texture, self.basis.reference, self.cutout, self.state["colours"], rng)
+        return Vector(vector.shape, texture, vector.coordinates)
+
+    @functools.cached_property
+    def _brightness(self) -> list[float]:
+        return [
+            float(average(one, inner_face()).mean()) for one in (self.basis.reference, self.basis.textures[0])
+        ]
+
+    def _basis(self, name: str) -> Basis:
+        reference = self.state[f"{name}/reference"].astype(np.float32)
+        textures = np.empty((self.about[name], *reference.shape), np.float32)
+        for index, texture in enumerate(textures):
+            texture[:] = unpack(f"{name}/{index}", self.state, reference.shape[2])
+        return Basis(reference, self.state["shapes"].astype(np.float32), textures, self.state["anchors"])
 
     def _read(self, name: str) -> Vector:
         texture = unpack(f"{name}/texture", self.state, self.channels)
@@ -101,25 +123,36 @@ def key(amounts: dict[str, float]) -> str:
     return "prototypes/" + ",".join(f"{name}{amount:+g}" for name, amount in sorted(amounts.items()))
 
 
-def pack_prototype(amounts: dict[str, float], vector: Vector) -> Arrays:
-    name = key(amounts)
-    arrays = {f"{name}/shape": vector.shape.astype(np.float16), f"{name}/coordinates": vector.coordinates}
-    return arrays | pack(f"{name}/texture", vector.texture)
+@dataclass
+class Draft:
+    """The state of a face space, while training writes it."""
 
+    arrays: Arrays
+    about: dict[str, Any]
 
-def pack_basis(basis: Basis) -> Arrays:
-    arrays: Arrays = {
-        "reference": np.clip(basis.reference.round(), 0, 255).astype(np.uint8),
-        "shapes": basis.shapes.astype(np.float16),
-        "anchors": basis.anchors,
-    }
-    for index, texture in enumerate(basis.textures):
-        arrays |= pack(f"textures/{index}", texture)
-    return arrays
+    @classmethod
+    def of(cls, basis: Basis, photos: Basis, cutout: Cutout, search: str) -> Self:
+        arrays: Arrays = {
+            "shapes": basis.shapes.astype(np.float16),
+            "anchors": basis.anchors,
+            "points": cutout.points,
+            "outline": cutout.outline,
+        }
+        for name, one in (("heads", basis), ("photos", photos)):
+            arrays[f"{name}/reference"] = np.clip(one.reference.round(), 0, 255).astype(np.uint8)
+            for index, texture in enumerate(one.textures):
+                arrays |= pack(f"{name}/{index}", texture)
+        counts = {"heads": len(basis.textures), "photos": len(photos.textures)}
+        return cls(arrays, {"face_space": VERSION, "properties": {}, "search": search, **counts})
 
+    def add_prototype(self, amounts: dict[str, float], vector: Vector) -> None:
+        name = key(amounts)
+        self.arrays[f"{name}/shape"] = vector.shape.astype(np.float16)
+        self.arrays[f"{name}/coordinates"] = vector.coordinates
+        self.arrays |= pack(f"{name}/texture", vector.texture)
 
-def pack_about(about: dict[str, Any]) -> Arrays:
-    return {"about": np.frombuffer(json.dumps({**about, "face_space": VERSION}).encode(), np.uint8)}
+    def state(self) -> Arrays:
+        return self.arrays | {"about": np.frombuffer(json.dumps(self.about).encode(), np.uint8)}
 
 
 @functools.cache

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from biover import Floats
-from biover.generation import Photo
+from biover import Floats, Photo
 from biover_plugins.alignment.geometry import similarity, transform
 from biover_plugins.prototypes.basis import Basis, attention
-from biover_plugins.prototypes.canvas import GRID, grey, inner_face, nodes, normalise, resize
+from biover_plugins.prototypes.canvas import GRID, inner_face, nodes, normalise, resize
 from biover_plugins.prototypes.components import Projector, combine
 from biover_plugins.prototypes.correspondence import WORKING, Search, shape
 from biover_plugins.prototypes.operators import rec_inverse
 
-ROUNDS = 4
+ROUNDS = 3
 _FACE = inner_face(GRID)[..., 0] > 0
 
 
@@ -25,17 +24,18 @@ class Fit:
 
 
 class Vectoriser:
-    def __init__(self, basis: Basis, search: Search) -> None:
-        self.basis, self.search = basis, search
-        self.reference = resize(grey(basis.reference), WORKING)
-        self.textures = np.array([resize(grey(texture), WORKING) for texture in basis.textures])
+    """Matches photos against a grey basis."""
+
+    def __init__(self, basis: Basis, search: Search, channels: int = 1) -> None:
+        self.basis, self.search, self.channels = basis, search, channels
+        self.reference = resize(basis.reference, WORKING)
+        self.textures = np.array([resize(texture, WORKING) for texture in basis.textures])
         # The noise terms keep a component at zero until the photo gives real evidence for it.
-        self.of_shape = Projector(basis.shapes, attention(GRID), noise=20)
+        self.of_shape = Projector(basis.shapes, attention(GRID), noise=100)
         self.of_texture = Projector(self.textures, attention(WORKING), noise=2000)
 
     def fit(self, photo: Photo, rounds: int = ROUNDS) -> Fit:
         """Steps 1 and 3 to 6. Each round also moves any turn, scale and shift from the shape to the matrix."""
-        channels = self.basis.reference.shape[2]
         matrix = similarity(photo.landmarks, self.basis.anchors)
         picture = resize(normalise(photo.image, matrix, 1), WORKING)
         model, placed = self.reference, np.zeros_like(nodes())
@@ -48,7 +48,7 @@ class Vectoriser:
             texture = rec_inverse(picture, placed) - self.reference
             model = self.reference + combine(self.of_texture(texture), self.textures)
         matrix = _inverse(pose) @ np.vstack([matrix, (0, 0, 1)])
-        return Fit(matrix, normalise(photo.image, matrix, channels), reduced)
+        return Fit(matrix, normalise(photo.image, matrix, self.channels), reduced)
 
 
 def _inverse(matrix: Floats) -> Floats:

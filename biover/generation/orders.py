@@ -1,0 +1,87 @@
+"""From a request for pictures to the files that answer it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+
+from biover.errors import InputError
+from biover.faces import Image
+from biover.files import write_atomically
+from biover.generation.generator import FaceGenerator, Photo, Property
+from biover.generation.pictures import encode, sheet
+
+ANIMATED = (".gif", ".webp")
+
+
+def seeds(seed: int, count: int) -> list[int]:
+    """The seed, then others drawn from it, so that neighbouring seeds share no faces."""
+    others = np.random.default_rng(seed).choice(10**9, count - 1, replace=False)
+    return [seed, *(seed + 1 + int(other) for other in others)]
+
+
+def destination(out: Path, name: str) -> Path:
+    """`out` if it names a picture, and else the file `name` in that folder."""
+    return out if names_picture(out) else out / name
+
+
+def names_picture(out: Path) -> bool:
+    return out.suffix.lower() in PIL.Image.registered_extensions() and not out.is_dir()
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to draw. With more than one frame, it is a morph that ends in what is described."""
+
+    generator: FaceGenerator[Any]
+    levels: Mapping[str, str | float] = field(default_factory=dict)
+    example: tuple[Photo, Photo] | None = None
+    frames: int = 1
+    width: int = 420
+    grey: bool = False
+
+    @property
+    def shares(self) -> list[float]:
+        return np.linspace(1, 0, self.frames)[::-1].tolist()
+
+    def sketch(self, seed: int | None) -> Any:
+        """The seed's face as described. With no seed, the description's prototype."""
+        return (
+            self.generator.prototype(self.levels) if seed is None else self.generator.face(seed, self.levels)
+        )
+
+    def faces(self, seed: int | None, to: int | None = None) -> list[Image]:
+        generator, end = self.generator, self.sketch(seed if to is None else to)
+        if self.example:
+            return generator.transfer(generator.render(end, self.width), *self.example, self.shares)
+        if self.frames == 1:
+            return [generator.render(end, self.width).image]
+        if to is not None:
+            start = self.sketch(seed)
+        elif self.levels:
+            start = generator.prototype({}) if seed is None else generator.face(seed)
+        else:
+            raise InputError("a morph needs somewhere to go; add --set, --to or --like")
+        return [
+            generator.render(generator.blend(start, end, share), self.width).image for share in self.shares
+        ]
+
+    def edits(self, photo: Photo) -> list[Image]:
+        if bool(self.example) == bool(self.levels):
+            raise InputError("say how to change the photo, with either --set or --like")
+        if self.example:
+            return self.generator.transfer(photo, *self.example, self.shares)
+        amounts = Property.amounts(self.generator.properties, self.levels)
+        edits = [{name: share * amount for name, amount in amounts.items()} for share in self.shares]
+        return self.generator.edit(photo, edits)
+
+    def write(self, path: Path, frames: Sequence[Image], *, edited: bool = False) -> Path:
+        """Frames become an animation where the format has them, and else a strip."""
+        if self.grey:
+            frames = [np.asarray(PIL.Image.fromarray(frame).convert("L")) for frame in frames]
+        pictures = frames if path.suffix.lower() in ANIMATED else [sheet(frames)]
+        write_atomically(path, encode(*pictures, suffix=path.suffix, edited=edited))
+        return path

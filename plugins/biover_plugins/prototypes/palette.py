@@ -1,0 +1,47 @@
+"""Colouring a random face. Sums of components stray into grey skin and green hair, which no one has."""
+
+import numpy as np
+
+from biover import Floats
+from biover_plugins.prototypes.canvas import BACKDROP, inner_face
+from biover_plugins.prototypes.cutout import Cutout, average, mix
+
+#: The normal scores at which distributions are recorded. Draws go no further out.
+SCORES = np.linspace(-2, 2, 9)
+_SKIN = inner_face()
+
+
+def ramps(pictures: Floats, cutout: Cutout) -> Floats:
+    """The colours of skin and of hair from darkest to lightest, each averaged over its neighbours in rank."""
+    from scipy.special import ndtr
+
+    ranks = (np.arange(len(pictures)) + 0.5) / len(pictures)
+    weights = np.exp(-0.5 * np.square((ndtr(SCORES)[:, None] - ranks) / 0.07))
+    colours = (
+        np.array([average(picture, region) for picture in pictures])
+        for region in (_SKIN, cutout.hair * cutout.core)
+    )
+    return np.array(
+        [weights @ one[one.mean(axis=1).argsort()] / weights.sum(axis=1)[:, None] for one in colours]
+    )
+
+
+def recolour(
+    texture: Floats, reference: Floats, cutout: Cutout, colours: Floats, rng: np.random.Generator
+) -> Floats:
+    """Bring the skin's hue close to that of real skin as light, and pick a colour for the hair and the top."""
+    picture, (skin_ramp, hair_ramp) = reference + texture, colours
+    skin = average(picture, _SKIN)
+    tone = float(np.interp(skin.mean(), skin_ramp.mean(axis=1), SCORES))
+    picture *= 1 + cutout.core * (0.7 * (_at(tone, skin_ramp) / skin - 1))
+    hair = _at(0.7 * tone + 0.7 * rng.standard_normal(), hair_ramp) / average(
+        reference, cutout.hair * cutout.core
+    )
+    backdrop = BACKDROP * (1 - cutout.head)
+    picture = mix(picture, (reference - backdrop) * hair + backdrop, cutout.hair)
+    dye = rng.uniform(-25, 45) + rng.uniform(-12, 12) * np.array([1, 0, -1]) + rng.uniform(-6, 6, 3)
+    return picture + cutout.top * dye[: len(skin)].astype(np.float32) - reference
+
+
+def _at(score: float, ramp: Floats) -> Floats:
+    return np.array([np.interp(score, SCORES, channel) for channel in ramp.T], np.float32)

@@ -94,13 +94,16 @@ def test_colour_modes(mode, kind, photo):
 
 
 def test_inks_follow_their_profile(photo):
-    """This printer's profile says that every mix of inks gives a mid grey."""
+    """This printer's profile says that magenta prints black, and that no other ink shows."""
     ramp, identity = bytes(range(256)), struct.pack(">9i", *(65536 * np.eye(3, dtype=int)).flat)
-    table = b"mft1\0\0\0\0\4\3\2\0" + identity + ramp * 4 + b"\x80" * 48 + ramp * 3
+    corners = ([b"\xff\x80\x80"] * 4 + [b"\0\x80\x80"] * 4) * 2
+    table = b"mft1\0\0\0\0\4\3\2\0" + identity + ramp * 4 + b"".join(corners) + ramp * 3
     header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
     profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
     inks = PIL.Image.fromarray(photo).convert("CMYK")
-    assert difference(read_image(encoded(inks, "JPEG", icc_profile=profile)), np.full_like(photo, 119)) < 2
+    printed = read_image(encoded(inks, "JPEG", icc_profile=profile))
+    assert np.ptp(printed, axis=2).max() <= 1
+    assert difference(printed, photo[..., [1, 1, 1]]) < 9
     assert difference(read_image(encoded(inks, "JPEG", icc_profile=b"junk")), photo) < 3
 
 

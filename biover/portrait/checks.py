@@ -9,8 +9,10 @@ import numpy as np
 from biover.errors import AcquisitionError
 from biover.faces import Box, Condition, Detection, Image
 
-# Below these, a reference resembles strangers in a poor probe more than it resembles its owner.
-LEAST_SIZE = 48  # px, forehead to chin
+MOST_ROLL = 8  # degrees
+
+# A smaller or more blurred reference starts to resemble any stranger in a poor probe.
+LEAST_SIZE = 36  # px, forehead to chin
 LEAST_SHARPNESS = 0.3
 LEAST_CONTRAST = 12  # grey levels
 
@@ -35,12 +37,13 @@ class Check:
         return f"{'ok' if self.passed else 'warning':9}{self.name:14}{measured:14}{self.limit}"
 
 
-def check_portrait(image: Image, detection: Detection, condition: Condition, width: int) -> tuple[Check, ...]:
+def check_portrait(
+    image: Image, detection: Detection, condition: Condition, roll: float, width: int
+) -> tuple[Check, ...]:
     """`width` is the whole picture's. Raises `AcquisitionError` for a portrait too poor to enrol."""
     grey = inner_face(image, detection)
     _require_usable(condition, grey)
-    across, down = (detection.landmarks[1] - detection.landmarks[0]).tolist()
-    eyes = math.hypot(across, down)
+    eyes = math.dist(*detection.landmarks[:2])
     sharpness = round(condition.sharpness, 2)
     clipped = round(100 * float(np.mean((grey < _TOO_DARK) | (grey > _TOO_BRIGHT))))
     head = round(100 * _HEAD_WIDTH * eyes / width)
@@ -48,7 +51,7 @@ def check_portrait(image: Image, detection: Detection, condition: Condition, wid
         Check("eye distance", round(eyes), "px", "at least 90 px", round(eyes) >= 90),
         _angle("yaw", condition.yaw, 5),
         _angle("pitch", condition.pitch, 5),
-        _angle("roll", math.degrees(math.atan2(down, across)), 8),
+        _angle("roll", roll, MOST_ROLL),
         Check("sharpness", sharpness, "", "at least 0.7", sharpness >= 0.7),
         Check("exposure", clipped, "%", "at most 25% of the face too dark or bright", clipped <= 25),
         Check("head size", head, "%", "50 to 75% of the width", 50 <= head <= 75),

@@ -13,12 +13,12 @@ _EDGE = 8  # grey levels between a print and its page
 _PAPER = 140  # the least grey level of a page
 
 
-def head_and_shoulders(image: Image, detection: Detection, others: Sequence[Box]) -> tuple[Image, Detection]:
+def head_and_shoulders(image: Image, detection: Detection) -> tuple[Image, Detection]:
     """About what a 35x45 mm print holds, and where the face is in that."""
     (x, _), top, height = detection.box.centre, detection.box.y, detection.box.height
     frame = Box(x - 0.58 * height, top - 0.3 * height, 1.16 * height, 1.5 * height)
     rows, columns = frame.window(*image.shape[1::-1])
-    crop = _without(others, image, detection.box)[rows, columns]
+    crop = image[rows, columns]
     shrink = math.ceil(max(crop.shape) / MAX_SIDE)
     crop = shrunk(crop, shrink).copy()
     detection = detection.moved(1, -columns.start, -rows.start).moved(1 / shrink)
@@ -27,7 +27,7 @@ def head_and_shoulders(image: Image, detection: Detection, others: Sequence[Box]
     return crop, detection
 
 
-def _without(others: Sequence[Box], image: Image, own: Box) -> Image:
+def without(others: Sequence[Box], image: Image, own: Box) -> Image:
     """Other faces are painted out, so that they are neither stored nor enrolled later."""
     if not others:
         return image

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,10 +12,11 @@ from biover.errors import InputError
 from biover.faces import Box, Detection, Face, Image
 from biover.media import Source, read_image, read_pages
 from biover.pipeline import Pipeline
-from biover.portrait.checks import Check, check_portrait
+from biover.portrait.checks import MOST_ROLL, Check, check_portrait
 from biover.portrait.choosing import Candidate, choose
-from biover.portrait.cropping import head_and_shoulders
-from biover.portrait.searching import search
+from biover.portrait.cropping import head_and_shoulders, without
+from biover.portrait.roll import eye_roll, levelled, measure_roll
+from biover.portrait.searching import close_up, search
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def find_portrait(
     height, width = image.shape[:2]
     if not all(Box(0, 0, width, height).contains(*eye) for eye in detection.landmarks[:2]):
         raise InputError(f"the eye positions lie outside the reference, which is {width}x{height} px")
-    return _Cutting.of(image, detection, []).portrait(pipeline)
+    return _Cutting.of(image, detection).portrait(pipeline, eye_roll(detection))
 
 
 def _search_pages(pipeline: Pipeline, source: Source, number: int | None) -> Portrait:
@@ -49,7 +50,9 @@ def _search_pages(pipeline: Pipeline, source: Source, number: int | None) -> Por
             image, detections = search(pipeline, scan)
             for detection in detections:
                 cuttings[Candidate.of(page, image, detection)] = _Cutting.of(image, detection, detections)
-    return cuttings[choose(list(cuttings), number)].portrait(pipeline)
+    holder = cuttings[choose(list(cuttings), number)]
+    roll = measure_roll(holder.image, holder.detection)
+    return holder.level(pipeline, roll).portrait(pipeline, roll)
 
 
 @dataclass(frozen=True)
@@ -58,17 +61,28 @@ class _Cutting:
 
     image: Image
     detection: Detection
-    others: list[Box]
     page_width: int
 
     @classmethod
-    def of(cls, page: Image, detection: Detection, everyone: Sequence[Detection]) -> Self:
+    def of(cls, page: Image, detection: Detection, everyone: Sequence[Detection] = ()) -> Self:
         rows, columns = detection.box.grown(2.5).window(*page.shape[1::-1])
         shift = 1, -columns.start, -rows.start
-        others = [one.moved(*shift).box for one in everyone if one is not detection]
-        return cls(np.ascontiguousarray(page[rows, columns]), detection.moved(*shift), others, page.shape[1])
+        own, others = (
+            detection.moved(*shift),
+            [one.moved(*shift).box for one in everyone if one is not detection],
+        )
+        return cls(np.ascontiguousarray(without(others, page[rows, columns], own.box)), own, page.shape[1])
 
-    def portrait(self, pipeline: Pipeline) -> Portrait:
+    def level(self, pipeline: Pipeline, roll: float) -> Self:
+        """A tilted face is turned level and found again, unless the detector likes it less that way."""
+        if abs(roll) <= MOST_ROLL:
+            return self
+        image = levelled(self.image, self.detection, roll)
+        found = close_up(pipeline, image, self.detection)
+        keep = found.confidence >= self.detection.confidence - 0.02
+        return replace(self, image=image, detection=found) if keep else self
+
+    def portrait(self, pipeline: Pipeline, roll: float) -> Portrait:
         face = pipeline.align(self.image, [self.detection])[0]
-        checks = check_portrait(self.image, self.detection, face.condition, self.page_width)
-        return Portrait(*head_and_shoulders(self.image, self.detection, self.others), face, checks)
+        checks = check_portrait(self.image, self.detection, face.condition, roll, self.page_width)
+        return Portrait(*head_and_shoulders(self.image, self.detection), face, checks)

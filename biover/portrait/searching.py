@@ -27,7 +27,7 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
     best, chosen, faces = 0.0, _TURNS[0], list[Detection]()
     for turn in _TURNS:
         found = [one.moved(shrink) for one in pipeline.detect(turn.apply(survey))[:_MOST_FACES]]
-        found = [_close_up(pipeline, page, turn, one) if one.box.height < small else one for one in found]
+        found = [close_up(pipeline, page, one, turn) if one.box.height < small else one for one in found]
         confidence = max((one.confidence for one in found), default=-math.inf)
         merit = confidence + (_UPRIGHT_FAVOUR if turn == _TURNS[0] else 0)
         if merit > best or not faces:
@@ -37,7 +37,7 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
     return chosen.apply(page) if faces else page, faces
 
 
-def _close_up(pipeline: Pipeline, page: Image, turn: Orientation, rough: Detection) -> Detection:
+def close_up(pipeline: Pipeline, page: Image, rough: Detection, turn: Orientation = _TURNS[0]) -> Detection:
     """The face as a photo of it alone would show it. Print that only looked like a face loses confidence."""
     size = turn.size(*page.shape[1::-1])
     rows, columns = window = rough.box.grown(1.7).window(*size)

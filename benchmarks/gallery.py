@@ -83,7 +83,7 @@ def scale(folder: Path, people: int) -> None:
     print(f"\n| Median, ms | 10 enrolments | {people:,} | Change |\n|---|---|---|---|")
     row("`Gallery.verify`", lambda gallery, id: gallery.verify(id, PROBE), anyone(300))
     row("of which the gallery", lambda gallery, id: gallery.check(id, lambda *_: verdict), anyone(1000))
-    row("`biover verify`, cold", command, anyone(9))
+    row("`biover verify`, cold", command, anyone(7))
     row("`Gallery.enrol`", lambda gallery, id: gallery.enrol(id, PHOTO), [(-n, -n) for n in range(1, 20)])
     row("`Gallery.erase`", Gallery.erase, [(n, n) for n in range(3)])
 

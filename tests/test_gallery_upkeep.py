@@ -1,8 +1,11 @@
 """Migrations, backups, and writers that die or compete."""
 
+import contextlib
 import dataclasses
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -155,6 +158,30 @@ def test_an_older_schema_is_upgraded_all_or_nothing_and_a_newer_one_refused(gall
     monkeypatch.setattr(schema, "UPGRADES", [])
     with pytest.raises(GalleryError, match="newer biover"):
         ids(gallery)
+
+
+def test_a_gallery_of_schema_1_still_opens(tmp_path, monkeypatch):
+    """The dump is never made again: a change of format needs a step in `schema.UPGRADES`."""
+    monkeypatch.setenv("BIOVER_KEY", "01" * 32)
+    with contextlib.closing(sqlite3.connect(tmp_path / "old.db")) as file:
+        file.executescript(Path(__file__).with_name("gallery_schema_1.sql").read_text())
+    with Gallery.open(tmp_path / "old.db") as gallery:
+        assert gallery.get("Zoë").expires.year == 2999
+        assert [(event.action, event.id) for event in gallery.audit()] == [("enrol", "Zoë")]
+        gallery.backup(tmp_path / "new.db")  # which reads every column of today's tables
+        with gallery._vault.records() as records:
+            person = records.find("Zoë")
+            assert records.template(person).features.vectors.tolist() == [[1, 2]]
+            assert records.crops(person)[0].jpeg == b"picture"
+
+
+def test_a_gallery_whose_system_no_longer_loads_can_be_migrated(pair, location, other, monkeypatch):
+    monkeypatch.setattr("biover.gallery.vault.load", lambda _: raising(biover.ConfigError("plugin gone"))())
+    with Gallery.open(location) as gallery:
+        with pytest.raises(biover.ConfigError, match=r"plugin gone.*gallery migrate"):
+            gallery.verify("ada", snapshot(0))
+        gallery.migrate(other)
+        assert template_of(gallery, "ada").system == "other"
 
 
 def test_killed_writers_lose_nothing_that_was_acknowledged(location, default):

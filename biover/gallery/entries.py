@@ -1,10 +1,11 @@
 """What a gallery says about the people in it. None of it is biometric."""
 
+import contextlib
 import json
 import re
 import unicodedata
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any, Self
 
 from biover.errors import InputError
@@ -14,6 +15,8 @@ MAX_ID_LENGTH = 256
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Blanks, and the invisible marks that come along when an id is pasted. Joiners are letters' business.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\ufeff"
+# Only those that can be read one way, so not 01/02/2035.
+_DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y")
 
 
 def clean_id(text: str) -> str:
@@ -38,8 +41,9 @@ def parse_expiry(text: str) -> datetime:
     try:
         if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):
             return now() + timedelta(days=int(days[1]))
-        if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text):
-            return datetime.combine(date.fromisoformat(text), time.max, UTC)
+        for form in _DATE_FORMS if len(text) >= len("20350131") else ():
+            with contextlib.suppress(ValueError):
+                return datetime.combine(datetime.strptime(text, form), time.max, UTC)
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):

@@ -32,6 +32,10 @@ def migrate(vault: Vault, system: System) -> None:
             records.drop_templates()
         raise
     vault.database.empty_log()
+    if system.pipeline.decider.untrained:
+        log.warning(
+            "%s gives no verdicts until you run `biover calibrate`, and migrate to the result", system.name
+        )
 
 
 def _switch(vault: Vault, system: System) -> bool:

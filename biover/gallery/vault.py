@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from sqlalchemy import Connection, select
 
+from biover.errors import ConfigError
 from biover.gallery import keys, schema
 from biover.gallery.database import Database
 from biover.gallery.errors import GalleryError
@@ -70,7 +71,13 @@ class Vault:
     def system(self, records: Records) -> System:
         with self._loading:
             if not self._system or self._system[0] != records.revision:
-                self._system = records.revision, load(_saved_system(records))
+                try:
+                    self._system = records.revision, load(_saved_system(records))
+                except ConfigError as error:
+                    raise ConfigError(
+                        f"cannot load the system of {self.database.name} ({error}); "
+                        "`biover gallery migrate --config SYSTEM` moves it to another"
+                    ) from None
             return self._system[1]
 
     def adopt(self, records: Records, system: System) -> Records:

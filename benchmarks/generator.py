@@ -139,7 +139,7 @@ def monotony() -> Table:
 
 
 def steps_to(target: Sketch, start: Sketch, method: str, limit: int = 60) -> int:
-    """A simulated witness names up to three properties that are furthest off, until each is within half a level."""
+    """A simulated witness names the three properties that are furthest off, until all are near enough."""
     space, sketch = generator.space, start
     for count in range(limit):
         gaps = {

@@ -61,7 +61,7 @@ class Photo(NamedTuple):
 
 @runtime_checkable
 class FaceGenerator(Protocol[Sketch]):
-    """A sketch is the generator's own, unchanging, form of a face. `levels` maps properties to words or amounts."""
+    """A sketch is a face in the generator's own form. `levels` gives properties a word or an amount."""
 
     @property
     def properties(self) -> Sequence[Property]: ...
@@ -106,7 +106,7 @@ def load_generator(model: str | PathLike[str] | None = None) -> FaceGenerator[An
 def settings(texts: Iterable[str]) -> dict[str, str]:
     """Read texts such as `age=older` and `jaw=wide, smile=0.5`."""
     levels: dict[str, str] = {}
-    for text in (part.strip() for text in texts for part in text.split(",") if part.strip()):
+    for text in filter(None, map(str.strip, ",".join(texts).split(","))):
         name, equals, level = (word.strip() for word in text.partition("="))
         if not equals:
             raise InputError(f"write {text!r} as PROPERTY=LEVEL, such as nose_length=long")

@@ -15,6 +15,7 @@ from biover.generation.generator import FaceGenerator, Photo, Property
 from biover.generation.pictures import encode, sheet
 
 ANIMATED = (".gif", ".webp")
+MAX_MORPH_WIDTH = 50_000
 
 
 def seeds(seed: int, count: int) -> list[int]:
@@ -54,6 +55,7 @@ class Order:
         )
 
     def faces(self, seed: int | None, to: int | None = None) -> list[Image]:
+        self._check_size(self.width)
         generator, end = self.generator, self.sketch(seed if to is None else to)
         if self.example:
             return generator.transfer(generator.render(end, self.width), *self.example, self.shares)
@@ -70,6 +72,7 @@ class Order:
         ]
 
     def edits(self, photo: Photo) -> list[Image]:
+        self._check_size(photo.image.shape[1])
         if bool(self.example) == bool(self.levels):
             raise InputError("say how to change the photo, with either --set or --like")
         if self.example:
@@ -77,6 +80,12 @@ class Order:
         amounts = Property.amounts(self.generator.properties, self.levels)
         edits = [{name: share * amount for name, amount in amounts.items()} for share in self.shares]
         return self.generator.edit(photo, edits)
+
+    def _check_size(self, width: int) -> None:
+        if self.frames * width > MAX_MORPH_WIDTH:
+            raise InputError(
+                f"a morph {width} px wide has at most {MAX_MORPH_WIDTH // width} frames; ask for fewer"
+            )
 
     def write(self, path: Path, frames: Sequence[Image], *, edited: bool = False) -> Path:
         """Frames become an animation where the format has them, and else a strip."""

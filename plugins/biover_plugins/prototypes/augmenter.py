@@ -29,7 +29,7 @@ class ParallelDeformation:
 
     def __init__(
         self,
-        yaws: tuple[Annotated[float, Field(ge=-45, le=45)], ...] = (-30, 30),
+        yaws: tuple[Annotated[float, Field(ge=-45, le=45)], ...] = (-30.0, 30.0),
         smile: bool = True,
         aligned_by: Literal["five_point", "eyes"] = "five_point",
         model: Path | None = None,

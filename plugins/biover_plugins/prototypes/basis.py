@@ -26,7 +26,7 @@ class Basis:
 
     @classmethod
     def of(cls, shapes: Floats, pictures: Floats, anchors: Floats, count: int) -> Self:
-        """Equation 3 and step 2, from pictures in the reference's shape. Each also counts as its mirror image."""
+        """Equation 3 and step 2, from pictures in the reference's shape and their mirror images."""
         shapes, pictures = (
             np.concatenate([shapes, mirror(shapes)]),
             np.concatenate([pictures, pictures[:, :, ::-1]]),

@@ -27,16 +27,20 @@ def nodes(size: tuple[int, int] = GRID) -> Floats:
 
 def resize(array: Floats, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
     method = cv2.INTER_AREA if size[0] < array.shape[1] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(array, size, interpolation=method)).reshape(size[::-1] + array.shape[2:])
+    return np.asarray(cv2.resize(array, size, interpolation=method), np.float32).reshape(
+        size[::-1] + array.shape[2:]
+    )
 
 
 def blur(array: Floats, sigma: float) -> Floats:
-    return np.asarray(cv2.GaussianBlur(array, (0, 0), sigma)).reshape(array.shape)
+    return np.asarray(cv2.GaussianBlur(array, (0, 0), sigma), np.float32).reshape(array.shape)
 
 
 def grey(picture: Floats) -> Floats:
     """One channel, with its axis kept."""
-    return picture if picture.shape[2] == 1 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None]
+    if picture.shape[2] == 1:
+        return picture
+    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.float32)[..., None]
 
 
 def to_image(picture: Floats) -> Image:
@@ -45,7 +49,7 @@ def to_image(picture: Floats) -> Image:
 
 
 def oval(width: float, top: float, bottom: float, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
-    """The squared distance from an oval's centre, 1 on its rim. It is measured in eye distances from the eyes."""
+    """The squared distance from an oval's centre, 1 on its rim. Sizes are in eye distances."""
     place = (nodes(size) - EYES) / EYE_DISTANCE - (0, (top + bottom) / 2)
     return np.square(place / (width / 2, (bottom - top) / 2)).sum(axis=2, keepdims=True).astype(np.float32)
 

@@ -16,7 +16,7 @@ _STEPS = np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.float32)
 
 
 def shape(picture: Floats, reference: Floats, search: Search, guess: Floats | None = None) -> Floats:
-    """Where each point of the reference lies in the picture. `guess` leaves only the remainder to be found."""
+    """Where each point of the reference lies in the picture. The search starts from `guess`."""
     if guess is not None:
         return compose(shape(rec_inverse(picture, guess), reference, search), guess)
     pair = [resize(grey(one), WORKING)[..., 0] for one in (picture, reference)]

@@ -63,7 +63,7 @@ def spread(picture: Floats, weight: Floats, sigma: float) -> Floats:
     return (blur(picture * weight, sigma) + 1e-3 * overall) / (blur(weight, sigma) + 1e-3)
 
 
-def mix(under: Floats, over: Floats, weight: Floats) -> Floats:
+def mix(under: Floats, over: Floats, weight: Floats | float) -> Floats:
     return under + weight * (over - under)
 
 
@@ -99,7 +99,7 @@ class Cutout:
         bare = np.median(pictures / (tones + 1), axis=0)
         bare = mix(spread(bare, self.core, 2), bare, self.core)
         backdrop = BACKDROP + 6 - 7 * oval(4, -2.5, 2.5)
-        top = _TOP * (0.55 + 0.55 * blur(self.top, 7) - 0.25 * blur(self.core, 9))
+        top: Floats = _TOP * (0.55 + 0.55 * blur(self.top, 7) - 0.25 * blur(self.core, 9))
         top = top if pictures.shape[3] == 3 else grey(top)
         heads = (self._head(picture, bare * tone) for picture, tone in zip(pictures, tones, strict=True))
         return np.array([mix(mix(backdrop, head, self.head), top, self.top) for head in heads], np.float32)
@@ -109,7 +109,7 @@ class Cutout:
         skin = mix(bare, picture, self.face * (1 - fringe))
         skin += 0.7 * (skin - blur(skin, 1))  # what two warps and the averaging will take away
         hair = _shrunk(self.hair, 2) * (grey(picture) < BACKDROP - 40)
-        colour = mix(average(picture, hair), spread(picture, hair, 8), np.float32(0.35))
+        colour = mix(average(picture, hair), spread(picture, hair, 8), 0.35)
         sheen = 0.55 + 0.45 * blur(self.hair, 6)
         return mix(skin, colour * sheen + self.strands * (2 + 0.06 * colour), self.hair)
 
@@ -118,8 +118,8 @@ def _body(points: Floats) -> tuple[Floats, Floats]:
     """The neck, and a crew-necked top."""
 
     def both_sides(half: list[tuple[float, float]]) -> Floats:
-        right = np.array(half) + (0, low)
-        return np.vstack([right, right[::-1] * (-1, 1)]) + (EYES[0], 0)
+        right = np.add(half, (0, low))
+        return np.add(np.vstack([right, right[::-1] * (-1, 1)]), (EYES[0], 0))
 
     (side, low), (jaw, high) = points[[marks.NECK[1], 132]] - (EYES[0], 0)
     neck = both_sides(

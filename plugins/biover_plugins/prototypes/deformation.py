@@ -43,7 +43,7 @@ class Example:
         return cls(rec_inverse(fit.picture, fit.shape), picture, fit.shape), guess * inner_face(GRID)
 
     def change(self, search: Search, guess: Floats, expected: Floats | float = 0.0) -> tuple[Floats, Floats]:
-        """Equation 6, carried to the reference's shape. An `expected` texture gives teeth something to match."""
+        """Equation 6, carried to the reference's shape. `expected` gives teeth something to match."""
         found = shape(self.after, self.before + expected, search, compose(guess, self.shape))
         after = rec_inverse(self.after, found)
         exposure = (self.before * _INNER).sum(axis=(0, 1)) / ((after * _INNER).sum(axis=(0, 1)) + 1)
@@ -73,7 +73,7 @@ def deform(
     places = transform(framing.astype(np.float32), pixels)
     origins = places + sample(invert(own + change), places)
     sources = transform(back, places - sample(change, origins))
-    warped = cv2.remap(image, sources, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    warped = cv2.remap(image, sources, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     added = sample(texture_change * resize(_INNER, texture_change.shape[1::-1]), origins)
     # In full colour, teeth that replaced red lips would come out green on paler ones.
     added = (added + grey(added)) / 2

@@ -129,7 +129,7 @@ class Prototypes:
         return vector.plus([self.space.direction(name, amount) for name, amount in amounts.items() if amount])
 
     def _fitted(self, vector: Vector, traits: Mapping[str, float]) -> Vector:
-        """Prototypes move each other's properties too, so the amounts that reach all the levels are solved for."""
+        """A prototype moves other properties too, so solve for the amounts that reach every level."""
         if not traits:
             return vector
         missing = [amount - self.space.level(name, vector) for name, amount in traits.items()]

@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from biover import ConfigError, Floats, InputError, Property, State, Training, progress
 from biover_plugins.prototypes import landmarks as marks
@@ -14,12 +14,12 @@ from biover_plugins.prototypes.correspondence import Search
 from biover_plugins.prototypes.operators import mirror, moved
 from biover_plugins.prototypes.pairs import Pairs
 from biover_plugins.prototypes.palette import SCORES, ramps
-from biover_plugins.prototypes.properties import MIN_PEOPLE, Crowd, Rating
+from biover_plugins.prototypes.properties import MIN_PEOPLE, Crowd, Rating, word
 from biover_plugins.prototypes.sitters import Sitting, find_faces, kind, separate, shapes_and_pictures
 from biover_plugins.prototypes.space import FINISHES, Arrays, Draft, open_space
 from biover_plugins.prototypes.vectorising import Fit
 
-Word = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+Word = Annotated[str, Field(pattern=r"^[^\W\d]\w*$"), BeforeValidator(word)]
 _NEVER = {"ethnicity", "ethnic", "race", "racial"}
 
 

@@ -1,7 +1,7 @@
 """Separated shape and texture, and the warps between them and pictures (section 3.1).
 
-A shape says, for each point of the reference, how far away the same point lies in the picture. A texture is the
-picture in the reference's shape, less the reference. Pictures are float32, with one channel or three.
+A shape says, for each point of the reference, how far away the same point lies in the picture. A texture is
+the picture in the reference's shape, less the reference. Pictures are float32, with one channel or three.
 """
 
 from collections.abc import Iterable
@@ -29,7 +29,9 @@ class Vector:
             shape, coordinates = shape + other.shape * float(factor), coordinates + other.coordinates * factor
             # In one pass, and in place after the first: textures are large.
             into = None if texture is self.texture else texture
-            texture = np.asarray(cv2.scaleAdd(other.texture, factor, texture, into)).reshape(texture.shape)
+            texture = np.asarray(cv2.scaleAdd(other.texture, factor, texture, into), np.float32).reshape(
+                texture.shape
+            )
         return Vector(shape, texture, coordinates)
 
     def __mul__(self, factor: float) -> "Vector":
@@ -46,8 +48,8 @@ def sample(array: Floats, places: Floats, method: int = cv2.INTER_LINEAR) -> Flo
     """Read an array that covers the canvas, at whatever resolution, at a map of places on the canvas."""
     scale = array.shape[1] / WIDTH
     places = (places * scale + (scale - 1) / 2).astype(np.float32, copy=False)
-    read = cv2.remap(array, places, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-    return np.asarray(read).reshape(places.shape[:2] + array.shape[2:])
+    read = cv2.remap(array, places, None, method, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(read, np.float32).reshape(places.shape[:2] + array.shape[2:])
 
 
 def moved(points: Floats, shape: Floats) -> Floats:
@@ -68,7 +70,7 @@ def texture(picture: Floats, reference: Floats, shape: Floats) -> Floats:
 
 def rec(reference: Floats, texture: Floats, shape: Floats, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
     """Equation 2: the picture of a shape and a texture, at any width and height."""
-    source = reference + texture
+    source: Floats = reference + texture
     if size[0] < 0.7 * source.shape[1]:  # sampling alone would alias
         source = resize(source, (size[0], round(size[0] * HEIGHT / WIDTH)))
     method = cv2.INTER_CUBIC if size[0] > source.shape[1] else cv2.INTER_LINEAR
@@ -93,7 +95,7 @@ def invert(shape: Floats) -> Floats:
 
 
 def unfold(lines: Floats, gap: float) -> Floats:
-    """Make each line increase by at least `gap`. Where a face folds, its middle hides what lies further out."""
+    """Make each line rise by at least `gap`. Where a face folds, its middle hides what is further out."""
     middle, ramp = lines.shape[1] // 2, gap * np.arange(lines.shape[1])
     level = lines - ramp
     before = np.minimum.accumulate(level[:, middle::-1], axis=1)[:, :0:-1]

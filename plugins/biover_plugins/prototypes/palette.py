@@ -29,8 +29,9 @@ def ramps(pictures: Floats, cutout: Cutout) -> Floats:
 def recolour(
     texture: Floats, reference: Floats, cutout: Cutout, colours: Floats, rng: np.random.Generator
 ) -> Floats:
-    """Bring the skin's hue close to that of real skin as light, and pick a colour for the hair and the top."""
-    picture, (skin_ramp, hair_ramp) = reference + texture, colours
+    """Give the skin the hue of real skin as light, and pick a colour for the hair and the top."""
+    picture: Floats = reference + texture
+    skin_ramp, hair_ramp = colours
     skin = average(picture, _SKIN)
     tone = float(np.interp(skin.mean(), skin_ramp.mean(axis=1), SCORES))
     picture *= 1 + cutout.core * (0.7 * (_at(tone, skin_ramp) / skin - 1))

@@ -16,6 +16,12 @@ from biover_plugins.prototypes.operators import Vector
 MIN_PEOPLE = 8
 
 
+def word(value: object) -> str:
+    """YAML reads `no` and `yes` as booleans, and spreadsheets write them as FALSE and TRUE."""
+    text = "_".join(str(value).lower().split())
+    return {"false": "no", "true": "yes"}.get(text, text)
+
+
 @dataclass(frozen=True, eq=False)
 class Rating:
     """One property of every training face. NaN marks a face that has no value."""
@@ -36,17 +42,18 @@ class Rating:
     @classmethod
     def of_column(cls, column: str, low: str, high: str, samples: Sequence[Sample]) -> Self:
         """Cells hold the levels' names, or numbers that are cut into thirds. Empty ones are left out."""
-        cells = [sample.labels.get(column, "").strip().lower() for sample in samples]
+        cells = [word(sample.labels.get(column, "")) for sample in samples]
+        named = {low: -1.0, "average": 0.0, high: 1.0}
         if not any(cells):
             raise InputError(f"the list has no values in a column {column!r}; add them, or drop the property")
-        named = {low: -1.0, "average": 0.0, high: 1.0, "": np.nan}
-        if {low, high} & set(cells):
-            values = np.array([named.get(cell, np.nan) for cell in cells])
-            return cls(low, high, values, np.nan_to_num(values))
-        try:
-            return cls.by_thirds(low, high, np.array([float(cell or "nan") for cell in cells]))
-        except ValueError:
-            raise InputError(f"the column {column!r} must hold numbers, or {low!r} and {high!r}") from None
+        if not {low, high} & set(cells):
+            return cls.by_thirds(low, high, np.array([sample.number(column) for sample in samples], float))
+        if unknown := sorted({*cells} - {*named, ""}):
+            raise InputError(
+                f"the column {column!r} holds {unknown[0]!r}; use {', '.join(named)} or an empty cell"
+            )
+        values = np.array([named.get(cell, np.nan) for cell in cells])
+        return cls(low, high, values, np.nan_to_num(values))
 
     @property
     def levels(self) -> dict[str, float]:

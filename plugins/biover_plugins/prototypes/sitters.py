@@ -103,7 +103,7 @@ def bootstrap(sittings: Sequence[Sitting], channels: int) -> tuple[list[Fit], Cu
 def separate(
     sittings: Sequence[Sitting], channels: int, count: int, search: Search
 ) -> tuple[Basis, list[Fit], Cutout]:
-    """Bootstrap from the marked photos, which come first, and bring in the others by the six-step iteration."""
+    """Bootstrap from the marked photos, which come first, and add the rest by the six-step iteration."""
     marked = [one for one in sittings if one.marked]
     known, cutout = bootstrap(marked, channels)
     anchors = np.median(

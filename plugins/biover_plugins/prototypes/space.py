@@ -43,7 +43,7 @@ class FaceSpace:
 
     @functools.cached_property
     def photos(self) -> Basis:
-        """Of whole photos in grey, with their loose hair and backdrops, which a new photo is matched against."""
+        """Of whole photos in grey, with loose hair and backdrops, to match a new photo against."""
         return self._basis("photos")
 
     @functools.cached_property

@@ -34,13 +34,14 @@ class Vectoriser:
         self.of_shape = Projector(basis.shapes, attention(GRID), noise=100)
         self.of_texture = Projector(self.textures, attention(WORKING), noise=2000)
 
-    def fit(self, photo: Photo, rounds: int = ROUNDS) -> Fit:
-        """Steps 1 and 3 to 6. Each round also moves any turn, scale and shift from the shape to the matrix."""
+    def fit(self, photo: Photo) -> Fit:
+        """Steps 1 and 3 to 6. Any turn, scale and shift goes from the shape to the matrix."""
         matrix = similarity(photo.landmarks, self.basis.anchors)
         picture = resize(normalise(photo.image, matrix, 1), WORKING)
         model, placed = self.reference, np.zeros_like(nodes())
-        pose, reduced = np.eye(2, 3), placed
-        for _ in range(rounds):
+        pose: Floats = np.eye(2, 3)
+        reduced = placed
+        for _ in range(ROUNDS):
             found = nodes() + shape(picture, model, self.search, placed)
             pose = similarity((nodes() + reduced)[_FACE], found[_FACE])
             reduced = combine(self.of_shape(transform(_inverse(pose), found) - nodes()), self.basis.shapes)

@@ -72,7 +72,7 @@ def _inlined(node: Any, definitions: dict[str, JsonSchema]) -> Any:
 
 
 def config_schema() -> JsonSchema:
-    """The schema of a config, with the components installed here. Draft 7 is the one that editors all read."""
+    """The schema of a config, with the components installed here, in the draft that editors all read."""
     usable = [one for one in describe_components() if not one.fault]
     slot = {stage: _slot([one for one in usable if one.stage == stage]) for stage in STAGES}
     fmr = Decide.model_json_schema()["properties"]["fmr"] | {"description": "The target false match rate."}

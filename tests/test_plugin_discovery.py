@@ -182,7 +182,7 @@ def test_a_users_onnx_model_scores_and_says_why_it_cannot_decide(tmp_path):
 
 @pytest.fixture
 def outside(tmp_path):
-    """A new environment that sees biover's packages. `outside(folder)` installs there, and returns its command."""
+    """A new environment that sees biover. `outside(folder)` installs there, and returns its command."""
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env/bin/python"
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")

@@ -40,8 +40,8 @@ def check_component(
     """Raise `PluginError` at the first promise that a component breaks.
 
     `component` is a class or a registered name, and `parameters` are what a config would give it. The other
-    stages of `system` make its inputs, from the list of pictures `data` or else from generated faces. One that
-    learns takes `state`, or else the state that it has in `system`, or else is fitted to those pictures.
+    stages of `system` make its inputs, from the list of pictures `data` or else from generated faces.
+    One that learns takes `state`, or else its state in `system`, or else is fitted to those pictures.
     """
     offer = registry().find(component) if isinstance(component, str) else _offer(component)
     pipeline = (system if isinstance(system, System) else load(system)).pipeline

@@ -47,17 +47,20 @@ def _detect(training: Training) -> Exercise:
     photo = training.image(training.samples[0]).copy()
     # A mirrored view is not contiguous in memory, like the crops that a detector meets in clips.
     images = [photo, photo[:, ::-1], np.full((120, 90, 3), 128, np.uint8), np.zeros((1, 1, 3), np.uint8)]
-    return Exercise(
-        images,
-        lambda part: [_with(training, detector=part).detect(image) for image in images],
-        promises=lambda found: {
-            "the face in a portrait": found[0],
-            "no face for a blank picture": not found[2] and not found[3],
-            "the eye on the picture's left first": all(
-                face.landmarks[0, 0] < face.landmarks[1, 0] for face in found[0][:1]
-            ),
-        },
-    )
+
+    def search(part: Part) -> list[list[list[Detection]]]:
+        pipeline = _with(training, detector=part)
+        return [list(map(method, images)) for method in (pipeline.detect, pipeline.sweep)]
+
+    def promises(searches: Any) -> dict[str, object]:
+        eyes = [face.landmarks[:2, 0] for found in searches for face in found[0][:1]]
+        return {
+            "the face in a portrait": len(eyes) == len(searches),
+            "the eye on the picture's left first": all(left < right for left, right in eyes),
+            "no face for a blank picture": not any(found[2] or found[3] for found in searches),
+        }
+
+    return Exercise(images, search, promises=promises)
 
 
 def _align(training: Training) -> Exercise:
@@ -115,11 +118,18 @@ def _score(training: Training) -> Exercise:
     def compare(part: Part, rows: list[Features] = references, columns: list[Features] = probes) -> Floats:
         return _with(training, scorer=part).compare(rows, columns)
 
+    def links(part: Part) -> Floats:
+        pipeline = _with(training, scorer=part)
+        return np.array([pipeline.link(probes[0], probe.take([0]), True) for probe in probes])
+
     return Exercise(
         (references, probes),
-        compare,
-        lambda part: np.block([[compare(part, [row], [column]) for column in probes] for row in references]),
-        lambda scores: {"higher scores for the same person": scores[mated].mean() > scores[~mated].mean()},
+        lambda part: (compare(part), links(part)),
+        lambda part: (np.block([[compare(part, [r], [p]) for p in probes] for r in references]), links(part)),
+        lambda results: {
+            "higher scores for the same person": results[0][mated].mean() > results[0][~mated].mean(),
+            "a link of 0 or more from a face to itself": results[1][0] >= 0,
+        },
     )
 
 

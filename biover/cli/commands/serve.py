@@ -1,0 +1,93 @@
+import ipaddress
+import json
+import logging
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from biover.cli import options
+from biover.cli.galleries import GalleryOption, SystemOption, open_gallery
+from biover.errors import InputError
+from biover.service.limits import Limits
+
+log = logging.getLogger(__name__)
+
+app = typer.Typer()
+tokens = typer.Typer(help="Create, list or revoke the service's bearer tokens.", no_args_is_help=True)
+app.add_typer(tokens, name="tokens")
+
+Folder = Annotated[
+    Path | None,
+    typer.Option("--tokens", metavar="FOLDER", envvar="BIOVER_TOKENS", help="Where the tokens are kept."),
+]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What the log calls the token, such as door-3.")]
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    gallery: GalleryOption = None,
+    config: SystemOption = None,
+    folder: Folder = None,
+    max_mb: Annotated[int, typer.Option(min=1, help="The largest request.")] = Limits.megabytes,
+    rate: Annotated[float, typer.Option(min=0.001, help="Requests a second, for each token.")] = Limits.rate,
+    workers: Annotated[int, typer.Option(min=1, help="Requests worked on at once.")] = Limits.workers,
+    queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = Limits.queue,
+    as_json: options.Json = False,
+) -> None:
+    """Run the HTTP service and its page."""
+    from biover.service.app import create_app, listen, server
+    from biover.service.tokens import Tokens
+
+    if not rate < 1e9:
+        raise InputError(f"--rate takes a number of requests, not {rate}")
+    store = Tokens(folder)
+    with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
+        service = create_app(opened, store, Limits(max_mb, rate, workers, queue))
+        store.create_first()
+        address, port = socket.getsockname()[:2]
+        if not ipaddress.ip_address(address).is_loopback:
+            log.warning("other machines can reach %s, and it speaks plain HTTP; put TLS in front", address)
+        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        facts = {"url": url, "gallery": opened.name, "token_file": store.first_file and str(store.first_file)}
+        hint = f"\nThe token is in {store.first_file}" if store.first_file else ""
+        print(json.dumps(facts) if as_json else f"Serving {opened.name} at {url}{hint}", flush=True)
+        with suppress(KeyboardInterrupt):
+            server(service).run([socket])
+
+
+@tokens.command()
+def create(
+    name: Name,
+    verify_only: Annotated[bool, typer.Option("--verify-only", help="It may not enrol or erase.")] = False,
+    folder: Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a token and print it, this once."""
+    from biover.service.tokens import Tokens
+
+    token = Tokens(folder).create(name, verify_only)
+    print(json.dumps({"name": name, "verify_only": verify_only, "token": token}) if as_json else token)
+
+
+@tokens.command("list")
+def list_tokens(folder: Folder = None, as_json: options.Json = False) -> None:
+    """Show each token's name, and what it may do."""
+    from biover.service.tokens import Tokens
+
+    grants = Tokens(folder).grants()
+    lines = [f"{grant.name:24} {'verify only' if grant.verify_only else 'everything'}" for grant in grants]
+    print(json.dumps({"tokens": list(map(asdict, grants))}) if as_json else "\n".join(lines) or "No tokens.")
+
+
+@tokens.command()
+def revoke(name: Name, folder: Folder = None, as_json: options.Json = False) -> None:
+    """End a token. A running service refuses it from the next request."""
+    from biover.service.tokens import Tokens
+
+    Tokens(folder).revoke(name)
+    print(json.dumps({"revoked": name}) if as_json else f"Revoked {name}.")

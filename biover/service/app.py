@@ -1,0 +1,99 @@
+"""The ASGI application, and the server around it."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import prometheus_client
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from biover.errors import InputError
+from biover.gallery import Gallery
+from biover.service import openapi, operations, routes
+from biover.service.failures import answer_failures
+from biover.service.gate import Gate
+from biover.service.limits import Limits
+from biover.service.monitor import Metrics, Monitor
+from biover.service.tokens import Tokens
+
+PAGE = Path(__file__).with_name("page")
+public = APIRouter()
+
+
+@public.get("/health")
+async def health() -> dict[str, str]:
+    """Answers while the process lives, however busy it is."""
+    return {"status": "ok"}
+
+
+@public.get("/metrics", response_class=PlainTextResponse)
+async def metrics(request: Request) -> Response:
+    """Prometheus metrics."""
+    text = prometheus_client.generate_latest(request.app.state.service.metrics.registry)
+    return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
+
+
+@public.get("/", include_in_schema=False)
+async def page() -> FileResponse:
+    return FileResponse(PAGE / "index.html")
+
+
+def create_app(gallery: Gallery, tokens: Tokens, limits: Limits) -> FastAPI:
+    operations.warm_up(gallery.system)
+    service = routes.Service(gallery, ThreadPoolExecutor(limits.workers, "biover"), Metrics())
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await asyncio.to_thread(service.workers.shutdown)
+
+    app = FastAPI(
+        title="biover",
+        version=version("biover"),
+        lifespan=lifespan,
+        docs_url=None,  # both viewers load from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"exclude": lambda _: True},  # its spans would hold ids
+    )
+    app.state.service = service
+    app.include_router(routes.router)
+    app.include_router(public)
+    app.mount("/page", StaticFiles(directory=PAGE))
+    answer_failures(app)
+    app.add_middleware(Gate, tokens, limits)
+    app.add_middleware(Monitor, service.metrics)
+    openapi.complete(app.openapi(), operations.properties())
+    return app
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0].lower()
+        raise InputError(
+            f"cannot listen on {host}:{port}: {cause}; choose another --port or --host"
+        ) from None
+    # Otherwise an answer's body waits 40 ms for the acknowledgement of its head. Connections inherit this.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server(app: FastAPI) -> uvicorn.Server:
+    # uvicorn's access log holds paths, and so ids. `Monitor` writes one that does not.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes bytes of a damaged upload
+    # An idle connection outlasts a proxy's usual minute, so that the proxy never sends into a closing one.
+    config = uvicorn.Config(app, access_log=False, log_config=None, ws="none", timeout_keep_alive=75)
+    return uvicorn.Server(config)

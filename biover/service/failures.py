@@ -1,0 +1,80 @@
+"""Every error as one JSON object, of the shape that the command line prints with `--json`."""
+
+import logging
+from collections.abc import Mapping
+from typing import Literal
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
+
+from biover.errors import AcquisitionError, BioverError, InputError, TemplateError
+from biover.gallery import GalleryError, IdExistsError, UnknownIdError
+
+log = logging.getLogger("biover.service")
+
+#: The first that fits counts. Any other error is the server's own: a plugin, a model file or the config.
+_STATUS: Mapping[type[BioverError], int] = {
+    UnknownIdError: 404,
+    IdExistsError: 409,
+    InputError: 422,
+    AcquisitionError: 422,
+    GalleryError: 503,
+    TemplateError: 503,
+}
+
+
+class Failure(BaseModel):
+    outcome: Literal["error"] = "error"
+    score: None = None
+    fmr: None = None
+    reason: str
+
+
+def failure(status: int, reason: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    printable = reason.encode(errors="backslashreplace").decode()
+    return JSONResponse(Failure(reason=printable).model_dump(), status, headers)
+
+
+def answer_failures(app: FastAPI) -> None:
+    app.exception_handler(BioverError)(_from_library)
+    app.exception_handler(RequestValidationError)(_from_validation)
+    app.exception_handler(HTTPException)(_from_framework)
+
+
+async def _from_library(_: Request, error: BioverError) -> JSONResponse:
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
+    if status >= 500:
+        log.error("%s; its words may hold an id, so only the caller gets them", type(error).__name__)
+    if isinstance(error, IdExistsError):
+        return failure(status, "this id is already enrolled; send existing=add or existing=replace")
+    return failure(status, str(error))
+
+
+async def _from_validation(_: Request, error: RequestValidationError) -> JSONResponse:
+    """FastAPI's own answer would echo the input, uploads and all."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    field = ".".join(part for part in fault["loc"][1:] if isinstance(part, str)) or "the body"
+    if "UploadFile" in fault["msg"]:
+        return failure(422, f"{field} must be an uploaded file; the service takes no URL or path")
+    if fault["type"] == "string_pattern_mismatch":
+        wanted = "printable text, and not blank" if field == "id" else "four numbers with commas between them"
+        return failure(422, f"{field}: must be {wanted}")
+    return failure(422, f"{field}: {fault['msg'].lower()}; see /openapi.json")
+
+
+async def _from_framework(request: Request, error: HTTPException) -> JSONResponse:
+    headers = dict(error.headers or {})
+    # Starlette names the methods of one route, though a path may have several.
+    if error.status_code == 405 and (methods := _methods(request)):
+        headers["Allow"] = ", ".join(methods)
+    return failure(error.status_code, error.detail, headers)
+
+
+def _methods(request: Request) -> list[str]:
+    paths = request.app.openapi()["paths"]
+    fitting = [path for path in paths if compile_path(path)[0].match(request.scope["path"])]
+    return [method.upper() for path in fitting for method in paths[path]]

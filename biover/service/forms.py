@@ -1,0 +1,118 @@
+"""What requests hold. The fields are named as the command line's options are."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote
+
+from fastapi import Path, UploadFile
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from starlette.convertors import Convertor, register_url_convertor
+
+from biover.gallery.entries import MAX_ID_LENGTH
+from biover.media import Input
+
+_NUMBER = r" *-?[0-9]{1,6}(\.[0-9]+)? *"
+# An empty field counts as left out, since that is how an HTML form sends one.
+_FourNumbers = Annotated[str, Field(pattern=f"^({_NUMBER}(,{_NUMBER}){{3}})?$")]
+_Eyes = Annotated[_FourNumbers | None, Field(description="X,Y,X,Y of the eyes; skips detection.")]
+_Seconds = Annotated[float, Field(ge=0)]
+_Face = Annotated[int | None, Field(ge=1, description="Which of several faces in the photo, from the left.")]
+_Photos = Annotated[
+    list[UploadFile], Field(min_length=1, description="One person's passport photos, scans or DG2 files.")
+]
+
+
+class _IdConvertor(Convertor[str]):
+    """An id may hold slashes, escaped or not, unless a bare one would make the path a verification's."""
+
+    regex = "(?:(?!/verify$).)+"
+
+    def convert(self, value: str) -> str:
+        # Replacing bytes that are not UTF-8 would give two people one id. Kept, they are refused.
+        return unquote(value, errors="surrogateescape")
+
+
+register_url_convertor("subject", _IdConvertor())
+_PRINTABLE = r"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_VISIBLE = r"[^\x00-\x20\x7f-\xa0\u1680\u2000-\u200f\u2028-\u202f\u205f\u2066-\u2069\u3000\ufeff]"
+Id = Annotated[
+    str,
+    Path(
+        min_length=1,
+        max_length=MAX_ID_LENGTH,
+        pattern=f"^{_PRINTABLE}*{_VISIBLE}{_PRINTABLE}*$",
+        description="Any printable text, percent-encoded as UTF-8.",
+    ),
+]
+
+
+class _Form(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class PortraitForm(_Form):
+    photo: Annotated[_Photos, Field(max_length=1)]
+    face: _Face = None
+    eyes: _Eyes = None
+
+
+class EnrolForm(_Form):
+    photo: _Photos
+    face: _Face = None
+    eyes: _Eyes = None
+    existing: Annotated[Literal["refuse", "add", "replace"], Field(description="If the id exists.")] = (
+        "refuse"
+    )
+    expires: Annotated[str | None, Field(description="A date, an ISO 8601 time, or days, as 90d.")] = None
+    portrait: Annotated[bool, Field(description="Keep an encrypted crop, for migration.")] = True
+
+
+class VerifyForm(_Form):
+    probe: Annotated[list[UploadFile], Field(min_length=1, description="Stills or clips of one capture.")]
+    fmr: Annotated[float | None, Field(gt=0, lt=1, description="The target false match rate.")] = None
+    eyes: _Eyes = None
+    region: Annotated[_FourNumbers | None, Field(description="X,Y,W,H of where the claimant is.")] = None
+    start: Annotated[_Seconds | None, Field(description="Skip the clip before this second.")] = None
+    end: Annotated[_Seconds | None, Field(description="Skip the clip from this second.")] = None
+    evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
+
+    def selection(self) -> dict[str, Any]:
+        """The keywords of `System.observe`."""
+        return {
+            "eyes": points(self.eyes),
+            "region": _numbers(self.region),
+            "start": self.start,
+            "end": self.end,
+        }
+
+
+class CompareForm(VerifyForm):
+    photo: _Photos
+    face: _Face = None
+    photo_eyes: _Eyes = None
+
+
+class CompositeForm(_Form):
+    model_config = ConfigDict(strict=True)
+    seed: Annotated[int, Field(ge=0, lt=2**53, description="The face to start from.")] = 0
+    levels: Annotated[dict[str, float], Field(description="How far to move along each property.")] = {}
+    width: Annotated[int, Field(ge=16, le=2048)] = 420
+
+    @field_validator("seed", "width", mode="before")
+    @classmethod
+    def _whole(cls, value: object) -> object:
+        """To JSON, 3.0 is an integer."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def inputs(name: str, uploads: list[UploadFile]) -> list[Input]:
+    """Uploads as the library takes them. A large one is in a nameless temporary file, and stays there."""
+    labels = [f"the {name}"] if len(uploads) == 1 else [f"{name} {n + 1}" for n in range(len(uploads))]
+    return [Input.of(label, upload.file) for label, upload in zip(labels, uploads, strict=True)]
+
+
+def points(eyes: str | None) -> list[list[float]] | None:
+    return [numbers[:2], numbers[2:]] if (numbers := _numbers(eyes)) else None
+
+
+def _numbers(text: str | None) -> list[float] | None:
+    return [float(number) for number in text.split(",")] if text else None

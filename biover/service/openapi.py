@@ -1,0 +1,27 @@
+"""What the OpenAPI document must say, and FastAPI can't work out from the routes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from biover.service.answers import PropertyAnswer
+
+
+def complete(document: dict[str, Any], properties: Sequence[PropertyAnswer]) -> None:
+    # FastAPI would check a token only after reading the body, so `Gate` does it instead.
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path, methods in document["paths"].items():
+        for operation in methods.values():
+            operation["security"] = [{"token": []}] if path.startswith("/v1/") else []
+    schemas = document["components"]["schemas"]
+    for form in (schema for name, schema in schemas.items() if name.endswith("Form")):
+        for field in form["properties"].values():
+            # A form has no null: an optional field is left out.
+            field.update(field.pop("anyOf", [{}])[0])
+    schemas["CompositeForm"]["properties"]["levels"] |= {
+        "properties": {one.name: _range(*one.levels.values()) for one in properties},
+        "additionalProperties": False,
+    }
+
+
+def _range(*amounts: float) -> dict[str, Any]:
+    return {"type": "number", "minimum": min(amounts), "maximum": max(amounts)}

@@ -16,8 +16,8 @@ _SMALL = 0.3  # of the page's longer side; a smaller face is looked at again, cl
 _MOST_FACES = 32
 
 # Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
-_SURE = 0.91
-_UPRIGHT_FAVOUR = 0.02
+_SURE = 0.9
+_UPRIGHT_FAVOUR = 0.01
 
 
 def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:

@@ -45,14 +45,15 @@ def acquire(system: System, trials: Trials, scheduler: str | None = None) -> Acq
         raise InputError(f"no reference could be enrolled; {trials.references[0][0].where}: {references[0]}")
     captures = _each_once(_observe, system, trials.probes, "Reading probes", scheduler)
     acquired = Acquired(references, captures)
-    _report("references", trials.references, acquired.refusals)
-    _report("probes", trials.probes, [capture.failure for capture in captures])
+    _report(system, "references", trials.references, acquired.refusals)
+    _report(system, "probes", trials.probes, [capture.failure for capture in captures])
     return acquired
 
 
-def _report(side: str, entries: Sequence[Entry], reasons: Sequence[str]) -> None:
+def _report(system: System, side: str, entries: Sequence[Entry], reasons: Sequence[str]) -> None:
     if failed := [f"{entry[0].where}: {why}" for entry, why in zip(entries, reasons, strict=True) if why]:
-        log.warning("%d of %d %s gave no face, such as %s", len(failed), len(entries), side, failed[0])
+        count = f"{len(failed)} of {len(entries)} {side}"
+        log.warning("%s: %s gave no face, such as %s", system.name, count, failed[0])
 
 
 def _each_once(

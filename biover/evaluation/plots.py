@@ -140,7 +140,7 @@ def strangers_by_group(axes: Axes, breakdowns: Mapping[str, Breakdown], figure: 
         axes.set_yticks(range(len(value)), map(_shortened, breakdown.groups))
         axes.set_ylim(len(value) - 0.5, -0.5)
     if len(breakdowns) > 1:
-        _legend(axes, list(breakdowns))
+        _legend(axes, list(breakdowns), loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
     axes.axvline(target, color="#1c2128", linewidth=0.8, linestyle="--")
     axes.set_xscale("symlog", linthresh=target / 10, linscale=0.3)
     axes.xaxis.set(major_formatter=_PERCENT, minor_locator=NullLocator())
@@ -151,5 +151,5 @@ def _shortened(name: str) -> str:
     return name if len(name) <= 24 else f"{name[:23]}…"
 
 
-def _legend(axes: Axes, names: list[str]) -> None:
-    axes.legend(list(axes.lines), list(map(_shortened, names)), fontsize=8)
+def _legend(axes: Axes, names: list[str], **placing: Any) -> None:
+    axes.legend(list(axes.lines), list(map(_shortened, names)), fontsize=8, **placing)

@@ -43,12 +43,12 @@ def running(gallery, tokens, limits):
 
 
 @pytest.fixture(name="serve")
-def serve_fixture(default, tmp_path):
+def serve_fixture(default, tmp_path, tmp_path_factory):
     """`serve(**limits)` gives a client that may do everything, with the service's `gallery` and `tokens`."""
 
-    def start(system=default, **limits):
-        gallery = stack.enter_context(Gallery.open(tmp_path / "gallery.db", system, create=True))
-        tokens = Tokens(tmp_path / "tokens")
+    def start(location=tmp_path / "gallery.db", **limits):
+        gallery = stack.enter_context(Gallery.open(location, default, create=True))
+        tokens = Tokens(tmp_path_factory.mktemp("tokens"))
         token = tokens.create("test")
         url = stack.enter_context(running(gallery, tokens, Limits(**{"workers": 2} | limits)))
         client = httpx.Client(base_url=url, headers=bearer(token), trust_env=False, verify=False, timeout=60)

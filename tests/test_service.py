@@ -14,9 +14,8 @@ import numpy as np
 import PIL.Image
 
 from benchmarks.fuzzing import fuzz
-from biover.generation import load_generator
 from tests.clips import write_clip
-from tests.people import snapshot
+from tests.people import generator, snapshot
 from tests.serving import bearer, jpeg, photo, probe, serve_fixture  # noqa: F401
 
 BLANK = jpeg(np.full((200, 200, 3), 128, np.uint8))
@@ -90,6 +89,14 @@ def test_parallel_calls_give_what_serial_ones_do(serve):
         assert list(threads.map(call, range(12))) == [call(number) for number in range(6)] * 2
 
 
+def test_two_services_share_a_gallery(serve, location):
+    one, other = serve(location), serve(location)
+    one.put("/v1/subjects/ann", files={"photo": photo()})
+    assert other.post("/v1/subjects/ann/verify", files={"probe": probe()}).json()["outcome"] == "match"
+    other.delete("/v1/subjects/ann")
+    assert one.post("/v1/subjects/ann/verify", files={"probe": probe()}).status_code == 404
+
+
 def test_a_large_clip_gives_the_librarys_verdict_and_its_frames(serve, default, tmp_path):
     clip = write_clip(tmp_path / "door.mp4", [snapshot(0)] * 6)
     # Past a megabyte an upload goes to disk. A `free` box pads the file and changes no frame.
@@ -138,9 +145,9 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
         ({"probe": b""}, {}, "the probe is empty"),
         ({"probe": probe(), "photo": photo()[:200]}, {}, "the photo"),
         ({"probe": playlist}, {}, "the probe"),
-        ({}, {"probe": str(tmp_path / "door.jpg")}, "probe must be an uploaded file"),
-        ({}, {"probe": f"{client.base_url}/page/icon.svg"}, "probe must be an uploaded file"),
-        ({}, {}, "probe: field required"),
+        ({}, {"probe": str(tmp_path / "door.jpg")}, "probe must be a file"),
+        ({}, {"probe": f"{client.base_url}/page/icon.svg"}, "probe must be a file"),
+        ({}, {}, "probe must be a file"),
         ({"probe": probe()}, {"fmr": "nan"}, "fmr: "),
         ({"probe": probe()}, {"frm": "0.1"}, "frm: "),
         ({"probe": probe()}, {"eyes": "1,2,3"}, "eyes: "),
@@ -152,11 +159,11 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
 
 
 def test_a_composite_is_the_librarys_face_and_says_that_it_is_synthetic(serve):
-    client, generator = serve(), load_generator()
+    client, faces = serve(), generator()
     picture = PIL.Image.open(
         io.BytesIO(client.post("/v1/composite", json={"seed": 3, "levels": {"age": 1}}).content)
     )
-    assert np.array_equal(picture, generator.render(generator.evolve(generator.face(3), {"age": 1})).image)
+    assert np.array_equal(picture, faces.render(faces.evolve(faces.face(3), {"age": 1})).image)
     assert "Synthetic" in picture.info["Description"]
     assert "choose from" in client.post("/v1/composite", json={"levels": {"agee": 1}}).json()["reason"]
 

@@ -10,9 +10,8 @@ import PIL.Image
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from biover.generation import load_generator
 from tests.clips import write_clip
-from tests.people import snapshot
+from tests.people import face, generator
 from tests.serving import photo, probe, serve_fixture  # noqa: F401
 
 expect.set_options(timeout=30_000)
@@ -83,16 +82,22 @@ def test_an_operator_drops_in_a_passport_and_a_clip(page, default, tmp_path):
     expect(page.locator("#checks tr")).to_have_count(len(portrait.checks))
     expect(page.locator("#views img")).to_have_count(len(default.views(portrait)))
 
-    walk = [
-        np.pad(snapshot(0)[::2, ::2], ((30, 30), (4 * n, 180 - 4 * n), (0, 0)), "edge") for n in range(20)
+    turning = [
+        generator().evolve(face(0), {"smile": 0.6, "pose": pose}) for pose in np.linspace(-0.8, 0.8, 5)
     ]
-    clip = write_clip(tmp_path / "door.mp4", walk, fps=10)
+    walk = [generator().render(sketch, 112).image for sketch in turning]
+    clip = write_clip(tmp_path / "door.mp4", walk, fps=3)
     verdict = default.verify(default.enrol(portrait), clip)
     drop(page, "#probe", "door.mp4", clip.read_bytes())
     expect(page.locator("#outcome")).to_have_text("Match")
     expect(page.locator("#figures")).to_contain_text(f"{verdict.score:.3f}")
     expect(page.locator("#frames figcaption")).to_have_text([f"frame {n}" for n in verdict.frames])
     screenshot(page, "verify")
+
+    page.get_by_text("Options").click()
+    page.get_by_label("Clip from second").fill("1.2")
+    page.keyboard.press("Tab")
+    expect(page.locator("#frames figcaption")).to_have_text(["frame 4"])
 
     drop(page, "#passport", "notes.txt", b"not a picture")
     expect(page.locator("#passport-status")).to_contain_text("The photo is not")
@@ -118,8 +123,6 @@ def test_the_keyboard_enrols_and_verifies_and_markup_stays_text(page):
 
 
 def test_the_composite_morphs_undoes_and_saves_by_keyboard(page):
-    generator = load_generator()
-
     def shown():
         expect(page.locator("#composite-image")).to_have_attribute("aria-busy", "false")
         return page.locator("#composite-image").screenshot()
@@ -130,7 +133,7 @@ def test_the_composite_morphs_undoes_and_saves_by_keyboard(page):
         return shown()
 
     start = press("a[href='#composite']", "Enter")
-    expect(page.get_by_role("slider")).to_have_count(len(generator.properties))
+    expect(page.get_by_role("slider")).to_have_count(len(generator().properties))
     older = press("#slider-age", "End")
     smiling = press("#slider-smile", "End")
     assert len({start, older, smiling}) == 3
@@ -140,7 +143,7 @@ def test_the_composite_morphs_undoes_and_saves_by_keyboard(page):
 
     with page.expect_download() as download:
         press("#save", "Enter")
-    expected = generator.render(generator.evolve(generator.face(0), {"age": 1})).image
+    expected = generator().render(generator().evolve(generator().face(0), {"age": 1})).image
     assert np.array_equal(PIL.Image.open(download.value.path()), expected)
 
     page.get_by_label("Jaw").hover()

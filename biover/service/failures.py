@@ -58,8 +58,8 @@ async def _from_validation(_: Request, error: RequestValidationError) -> JSONRes
     """FastAPI's own answer would echo the input, uploads and all."""
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     field = ".".join(part for part in fault["loc"][1:] if isinstance(part, str)) or "the body"
-    if "UploadFile" in fault["msg"]:
-        return failure(422, f"{field} must be an uploaded file; the service takes no URL or path")
+    if field in ("photo", "probe") and fault["type"] in ("missing", "value_error"):
+        return failure(422, f"{field} must be a file, uploaded as multipart/form-data; not a URL or a path")
     if fault["type"] == "string_pattern_mismatch":
         wanted = "printable text, and not blank" if field == "id" else "four numbers with commas between them"
         return failure(422, f"{field}: must be {wanted}")

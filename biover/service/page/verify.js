@@ -3,6 +3,7 @@
 import { byId, call, capital, complain, element, latest, multipart, say, words } from "./common.js";
 
 const SYMBOLS = { degrees: "°", "%": "%" };
+const SELECTION = ["region", "start", "end"];
 
 let reference = {}; // a photo or an id
 let probes = [];
@@ -82,6 +83,7 @@ async function judge() {
   const names = probes.map((file) => file.name).join(", ");
   say("probe-status", `Checking ${names}`, "busy");
   const fields = { probe: probes, evidence: true, fmr: byId("odds").value && String(1 / byId("odds").value) };
+  for (const name of SELECTION) fields[name] = byId(name).value;
   try {
     const verdict = photo
       ? await call("POST", "compare", multipart({ ...fields, photo, face: byId("face").value }), signal)
@@ -148,11 +150,12 @@ onFiles("passport", ([photo, ...others]) => {
 });
 onFiles("probe", (files) => {
   probes = files;
+  for (const name of SELECTION) byId(name).value = ""; // they described the last capture
   judge();
 });
 byId("subject").onsubmit = (event) => {
   event.preventDefault();
   (event.submitter === byId("enrol") ? enrol : useId)(byId("id").value);
 };
-byId("odds").onchange = judge;
+for (const name of ["odds", ...SELECTION]) byId(name).onchange = judge;
 byId("face").onchange = () => reference.photo && usePassport(reference.photo);

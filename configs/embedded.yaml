@@ -6,7 +6,7 @@ augment:
   - use: pose_regression
     yaws: [-90, -40, 40, 90]
     overlap: 0.5
-    ridge: 3
+    ridge: 2
     mirror: true
     follow: true
     detail: 1

@@ -46,7 +46,9 @@ def training_list(folder: Path, system: str) -> Path:
     entries = studio(15)
     if system == "embedded":
         cfp = [row for row in rows("cfp", "development") if row["subject"] in COVARIANCE_PEOPLE]
-        entries += [{"path": row["path"], "subject": row["subject"]} for row in cfp if row["view"] == "frontal"]
+        entries += [
+            {"path": row["path"], "subject": row["subject"]} for row in cfp if row["view"] == "frontal"
+        ]
     else:
         # In a profile the eyes all but coincide, so an alignment by them means nothing.
         entries = [row for row in entries if abs(int(row["yaw"])) <= 60]
@@ -54,7 +56,10 @@ def training_list(folder: Path, system: str) -> Path:
 
 
 def calibration_list(folder: Path) -> Path:
-    lists = trials.cfp(folder, "development", probes=3), trials.bursts(folder, "development", frames=4, sizes=[56])
+    lists = (
+        trials.cfp(folder, "development", probes=3),
+        trials.bursts(folder, "development", frames=4, sizes=[56]),
+    )
     entries = [
         {"path": sample.path, "subject": sample.subject, **sample.labels}
         for sample in read_samples(trials.joined(folder / "classical-calibration.csv", *lists))

@@ -18,7 +18,7 @@ from biover_plugins.wong.learnt import Learnt
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
 _MOST_PIXELS = 2.2e6  # a larger picture is searched at this size
 _PROPOSALS = 24  # at each scale
-_PROPOSAL_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, 1.5, 4.0
+_PROPOSAL_ODDS, _HOPELESS_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, -3.0, 1.5, 4.0
 _MOST_ROLL = np.radians(50)
 
 
@@ -66,11 +66,16 @@ class GradientScan(Learnt):
 
     def _faces(self, pyramid: Pyramid, unit: float, known: list[Detection]) -> Iterator[Detection]:
         frames = self.model.propose(pyramid, unit, _PROPOSAL_ODDS, _PROPOSALS)
-        for one in filter(_is_sure, known):
+        # Skip the parts of a known face, but not the face itself, which may look better at this size.
+        for one in (one for one in known if _is_sure(one) and one.box.height > 2.2 * _HEIGHT * unit):
             frames = frames[[not one.box.contains(origin.real, origin.imag) for origin in frames[:, 0]]]
         if not len(frames):
             return
         landmarks = self.model.locate(pyramid, frames)
+        landmarks = landmarks[self.model.odds(pyramid, landmarks) > _HOPELESS_ODDS]
+        if not len(landmarks):
+            return
+        landmarks = self.model.locate(pyramid, frames_of(landmarks))
         for points, odds in zip(landmarks, self.model.odds(pyramid, landmarks), strict=True):
             if _is_upright(points):
                 at = Detection.at(as_pairs(points))

@@ -13,15 +13,20 @@ from biover_plugins.wong.learnt import Learnt
 
 
 class Pca(Learnt):
-    """The grey pixels' leading principal components, x = Uᵀ(f - mean)."""
+    """The grey pixels' leading principal components, x = Uᵀ(f - mean).
 
-    def __init__(self, components: Annotated[int, Field(ge=1)] = 40) -> None:
-        self.components = components
+    Args:
+        components: How many to keep.
+        even_light: First divide each pixel by the brightness around it, which the paper does not.
+    """
+
+    def __init__(self, components: Annotated[int, Field(ge=1)] = 40, even_light: bool = False) -> None:
+        self.components, self.even_light = components, even_light
 
     def fit(self, training: Training) -> None:
         from sklearn.decomposition import PCA
 
-        vectors = _face_vectors([example.face for example in training.examples])
+        vectors = self._vectors([example.face for example in training.examples])
         if self.components >= min(vectors.shape):
             raise InputError(
                 f"pca can find at most {min(vectors.shape) - 1} components in these faces, not "
@@ -31,12 +36,14 @@ class Pca(Learnt):
         self.restore({"mean": pca.mean_.astype(np.float16), "basis": pca.components_.T.astype(np.float16)})
 
     def extract(self, faces: Sequence[Face]) -> Floats:
-        return (_face_vectors(faces) - self.arrays["mean"]) @ self.model
+        return (self._vectors(faces) - self.arrays["mean"]) @ self.model
 
     @functools.cached_property
     def model(self) -> Floats:
         return self.arrays["basis"].astype(np.float64)
 
-
-def _face_vectors(faces: Sequence[Face]) -> Floats:
-    return np.array([cv2.cvtColor(face.image, cv2.COLOR_RGB2GRAY).ravel("F") for face in faces], np.float64)
+    def _vectors(self, faces: Sequence[Face]) -> Floats:
+        greys = [cv2.cvtColor(face.image, cv2.COLOR_RGB2GRAY).astype(np.float64) for face in faces]
+        if self.even_light:
+            greys = [128 * grey / (cv2.GaussianBlur(grey, (0, 0), len(grey) / 12) + 8) for grey in greys]
+        return np.array([grey.ravel("F") for grey in greys])

@@ -8,7 +8,7 @@ import numpy as np
 
 from biover import Floats
 from biover_plugins.wong.blocks import Basis, Dct, Grid, LocalPca
-from biover_plugins.wong.motion import estimate_motion, move
+from biover_plugins.wong.motion import move
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,6 @@ class Settings:
     coefficients: int = 16
     basis: Literal["dct", "pca"] = "dct"
     ridge: float = 0.0
-    follow: bool = False
     detail: float = 0.0
 
     def grid(self, side: int) -> Grid:
@@ -55,14 +54,13 @@ class Regression:
     detail: float
 
     @classmethod
-    def fit(cls, sources: Floats, targets: Floats, settings: Settings) -> Self:
+    def fit(cls, sources: Floats, targets: Floats, settings: Settings, motion: Floats | None = None) -> Self:
         """Learn from paired stacks of faces. Centring them takes the place of A's column of ones."""
         side = sources.shape[-1]
-        motion = estimate_motion(sources.mean(axis=1), targets.mean(axis=1)) if settings.follow else None
         if motion is not None:
             sources = np.stack([move(face, motion) for face in sources])
         if settings.detail:
-            targets = targets - settings.detail * sources
+            targets = targets - _passed(sources, settings.detail, motion)
         centre, mean = sources.mean(axis=0), targets.mean(axis=0)
         a, b = (sources - centre).reshape(-1, side, side), (targets - mean).reshape(-1, side, side)
         source: Basis
@@ -79,4 +77,9 @@ class Regression:
         if self.motion is not None:
             face = move(face, self.motion)
         coefficients = np.einsum("iob,cib->cob", self.weights, self.source.analyse(face - self.centre))
-        return self.target.synthesise(coefficients) + self.mean + self.detail * face
+        return self.target.synthesise(coefficients) + self.mean + _passed(face, self.detail, self.motion)
+
+
+def _passed(face: Floats, detail: float, motion: Floats | None) -> Floats:
+    """What goes straight from the source to the view."""
+    return face * (detail if motion is None else detail * motion[2])

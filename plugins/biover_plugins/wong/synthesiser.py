@@ -12,6 +12,7 @@ from pydantic import Field
 
 from biover import ConfigError, Example, Face, Floats, Image, InputError, State, Training
 from biover_plugins.wong.learnt import Learnt, nest, unnest
+from biover_plugins.wong.motion import head_motion
 from biover_plugins.wong.packing import pack, unpack
 from biover_plugins.wong.pairs import mirrored, pairs
 from biover_plugins.wong.regression import Regression, Settings
@@ -61,11 +62,11 @@ class PoseRegression(Learnt):
             raise ConfigError(
                 f"pose_regression: give each yaw once, and leave out the source's own, {source}"
             )
-        if mirror and source:
-            raise ConfigError("pose_regression: mirror needs a frontal source; set source to 0")
+        if source and (mirror or follow):
+            raise ConfigError("pose_regression: mirror and follow need a frontal source; set source to 0")
         self.yaws, self.source, self.mirror, self.colour = yaws, source, mirror, colour
-        self.settings = Settings(block, overlap, coefficients, basis, ridge, follow, detail)
-        self.tolerance = tolerance
+        self.settings = Settings(block, overlap, coefficients, basis, ridge, detail)
+        self.follow, self.tolerance = follow, tolerance
         self.learnt_yaws = sorted({abs(yaw) if mirror else yaw for yaw in yaws})
 
     def fit(self, training: Training) -> None:
@@ -112,6 +113,7 @@ class PoseRegression(Learnt):
             raise ConfigError(
                 "pose_regression needs square faces no smaller than a block; change the aligner"
             )
-        regression = Regression.fit(sources, targets, self.settings)
-        shift = np.mean([b.landmarks - a.landmarks for a, b in found], axis=0)
-        return {**pack(regression, self.settings, sources, self.tolerance), "landmarks": shift}
+        before, after = np.mean([[face.landmarks for face in pair] for pair in found], axis=0)
+        motion = head_motion(before, after, yaw, sources.shape[-1]) if self.follow else None
+        regression = Regression.fit(sources, targets, self.settings, motion)
+        return {**pack(regression, self.settings, sources, self.tolerance), "landmarks": after - before}

@@ -71,6 +71,19 @@ def test_a_skewed_scan_is_measured_and_levelled(degrees, default, who):
     assert who(portrait) == 0
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_a_detector_that_is_always_sure_still_gets_the_turn_right(turns, default, monkeypatch):
+    detect = default.pipeline.detect
+    monkeypatch.setattr(
+        default.pipeline,
+        "detect",
+        lambda image: [dataclasses.replace(one, confidence=1) for one in detect(image)],
+    )
+    assert np.array_equal(
+        default.portrait(np.rot90(passport(1), turns)).image, default.portrait(passport(1)).image
+    )
+
+
 def test_a_face_that_fills_the_frame(default, who):
     assert who(filling(default, passport(0))) == 0
 

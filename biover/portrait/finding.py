@@ -15,8 +15,8 @@ from biover.pipeline import Pipeline
 from biover.portrait.checks import MOST_ROLL, Check, check_portrait
 from biover.portrait.choosing import Candidate, choose
 from biover.portrait.cropping import head_and_shoulders, without
-from biover.portrait.roll import eye_roll, levelled, measure_roll
 from biover.portrait.searching import close_up, search
+from biover.portrait.upright import eye_roll, levelled, measure_roll
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from biover.faces import Detection, Image
 from biover.media.frames import shrunk
 from biover.media.orientation import EXIF, Orientation
 from biover.pipeline import Pipeline
+from biover.portrait.upright import looks_upright
 
 _TURNS = (Orientation(), EXIF[6], EXIF[8], EXIF[3])
 _SURVEY_SIDE = 1800  # px; on an A4 sheet this leaves a passport's face 90 px high or more
@@ -17,24 +18,28 @@ _MOST_FACES = 32
 
 # Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
 _SURE = 0.9
-_UPRIGHT_FAVOUR = 0.01
+_FAVOUR = 0.01  # settles a near tie, for a face that looks upright and for the page as it came
 
 
 def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
     """The page turned upright, and the faces on it. A plain upright photo costs one detection."""
     shrink = math.ceil(max(page.shape) / _SURVEY_SIDE)
     survey, small = shrunk(page, shrink), _SMALL * max(page.shape)
-    best, chosen, faces = 0.0, _TURNS[0], list[Detection]()
+    best, chosen, faces = -math.inf, _TURNS[0], list[Detection]()
     for turn in _TURNS:
-        found = [one.moved(shrink) for one in pipeline.detect(turn.apply(survey))[:_MOST_FACES]]
+        turned = turn.apply(survey)
+        found = [one.moved(shrink) for one in pipeline.detect(turned)[:_MOST_FACES]]
         found = [close_up(pipeline, page, one, turn) if one.box.height < small else one for one in found]
-        confidence = max((one.confidence for one in found), default=-math.inf)
-        merit = confidence + (_UPRIGHT_FAVOUR if turn == _TURNS[0] else 0)
-        if merit > best or not faces:
+        if not found:
+            continue
+        surest = max(found, key=lambda one: one.confidence)
+        upright = looks_upright(turned, surest.moved(1 / shrink))
+        merit = surest.confidence + _FAVOUR * (2 * upright + (turn == _TURNS[0]))
+        if merit > best:
             best, chosen, faces = merit, turn, found
-        if confidence >= _SURE:
+        if upright and surest.confidence >= _SURE:
             break
-    return chosen.apply(page) if faces else page, faces
+    return chosen.apply(page), faces
 
 
 def close_up(pipeline: Pipeline, page: Image, rough: Detection, turn: Orientation = _TURNS[0]) -> Detection:

@@ -1,4 +1,4 @@
-"""A head's tilt, from its symmetry, since a detector may put level landmarks on a tilted face."""
+"""Which way up a face is, from its pixels. A detector may put level landmarks on a tilted face."""
 
 import functools
 import math
@@ -29,6 +29,14 @@ def measure_roll(image: Image, detection: Detection) -> float:
     return roll if symmetry(roll) >= _SYMMETRIC else eye_roll(detection)
 
 
+def looks_upright(image: Image, detection: Detection) -> bool:
+    """A sideways face is not symmetric, and an upturned one has its eyes' edges where the cheeks belong."""
+    sample = _sample(image, detection)
+    edges = np.abs(np.diff(sample[:, np.r_[18:27, 37:46]], axis=0))
+    eyes, cheeks = edges[18:30].mean(), edges[34:46].mean()
+    return bool(eyes > 1.2 * cheeks) and any(_symmetry(sample, roll) > 0.45 for roll in (0, -4, 4))
+
+
 def levelled(image: Image, detection: Detection, roll: float) -> Image:
     matrix = cv2.getRotationMatrix2D(detection.box.centre, roll, 1)
     size = image.shape[1::-1]
@@ -40,11 +48,12 @@ def levelled(image: Image, detection: Detection, roll: float) -> Image:
 def _sample(image: Image, detection: Detection) -> Floats:
     """The face's features without its shading."""
     shrink = max(int(detection.box.height / _FACE), 1)
-    box = detection.moved(1 / shrink).box
+    rows, columns = detection.box.grown(1.5).window(*image.shape[1::-1])
+    box = detection.moved(1, -columns.start, -rows.start).moved(1 / shrink).box
     (x, y), scale = box.centre, _FACE / box.height
     y += 0.05 * box.height
     matrix = np.array([[scale, 0, _MIDDLE - scale * x], [0, scale, _MIDDLE - scale * y]])
-    grey = shrunk(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)), shrink)
+    grey = shrunk(np.asarray(cv2.cvtColor(image[rows, columns], cv2.COLOR_RGB2GRAY)), shrink)
     sample = cv2.warpAffine(grey, matrix, (_SIDE, _SIDE), borderMode=cv2.BORDER_REPLICATE)
     light = np.log(sample.astype(np.float32) + 16)
     return np.subtract(

@@ -215,9 +215,9 @@ def augmenter(people: Any = "test") -> Table:
 def milliseconds(job: Callable[[int], object]) -> str:
     times = []
     for index in range(31):
-        start = time.perf_counter()
+        start = time.process_time()
         job(index)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return f"{1000 * np.median(times):.1f}"
 
 

@@ -63,7 +63,8 @@ class ParallelDeformation:
         face, state = faces[0], self.state()
         landmarks, anchors = complete(face.landmarks), state["anchors"]
         matrix = similarity(landmarks, anchors)
-        own = interpolator(anchors) @ (transform(matrix, landmarks) - anchors).astype(np.float32) * _INNER
+        offsets = (transform(matrix, landmarks) - anchors).astype(np.float32)
+        own = resize(interpolator(anchors, (28, 36)) @ offsets, GRID) * _INNER
         own = (own + mirror(own)) / 2  # the lopsided part is mostly the detector's error
 
         def view(name: str, yaw: float, shape: Floats, texture: Floats) -> Face:

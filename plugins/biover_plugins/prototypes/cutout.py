@@ -96,7 +96,7 @@ class Cutout:
     def clean(self, pictures: Floats) -> Floats:
         """Heads on the common backdrop, with foreheads, ears and necks that no hair or collar hides."""
         tones = np.array([average(picture, inner_face()) for picture in pictures])[:, None, None]
-        bare = np.median(pictures / (tones + 1), axis=0)
+        bare: Floats = np.median(pictures / (tones + 1), axis=0)
         bare = mix(spread(bare, self.core, 2), bare, self.core)
         backdrop = BACKDROP + 6 - 7 * oval(4, -2.5, 2.5)
         top: Floats = _TOP * (0.55 + 0.55 * blur(self.top, 7) - 0.25 * blur(self.core, 9))

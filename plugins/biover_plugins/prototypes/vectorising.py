@@ -7,12 +7,13 @@ import numpy as np
 from biover import Floats, Photo
 from biover_plugins.alignment.geometry import similarity, transform
 from biover_plugins.prototypes.basis import Basis, attention
-from biover_plugins.prototypes.canvas import GRID, inner_face, nodes, normalise, resize
+from biover_plugins.prototypes.canvas import GRID, inner_face, nodes, normalise, oval, resize
 from biover_plugins.prototypes.components import Projector, combine
 from biover_plugins.prototypes.correspondence import WORKING, Search, shape
-from biover_plugins.prototypes.operators import rec_inverse
+from biover_plugins.prototypes.operators import interpolator, moved, rec_inverse, still
 
 ROUNDS = 3
+_SLACK = 5.0  # px on the canvas: a little more than a detector errs by
 _FACE = inner_face(GRID)[..., 0] > 0
 
 
@@ -30,6 +31,7 @@ class Vectoriser:
         self.basis, self.search, self.channels = basis, search, channels
         self.reference = resize(basis.reference, WORKING)
         self.textures = np.array([resize(texture, WORKING) for texture in basis.textures])
+        self.spline = interpolator(basis.anchors) * np.clip(2 - oval(2.2, -1.1, 1.95, GRID), 0, 1)
         # The noise terms keep a component at zero until the photo gives real evidence for it.
         self.of_shape = Projector(basis.shapes, attention(GRID), noise=100)
         self.of_texture = Projector(self.textures, attention(WORKING), noise=2000)
@@ -38,18 +40,29 @@ class Vectoriser:
         """Steps 1 and 3 to 6. Any turn, scale and shift goes from the shape to the matrix."""
         matrix = similarity(photo.landmarks, self.basis.anchors)
         picture = resize(normalise(photo.image, matrix, 1), WORKING)
-        model, placed = self.reference, np.zeros_like(nodes())
-        pose: Floats = np.eye(2, 3)
-        reduced = placed
+        detected = transform(matrix, photo.landmarks)
+        model, placed, reduced = self.reference, still(), still()
         for _ in range(ROUNDS):
-            found = nodes() + shape(picture, model, self.search, placed)
+            found = nodes() + self._tethered(shape(picture, model, self.search, placed), detected)
             pose = similarity((nodes() + reduced)[_FACE], found[_FACE])
-            reduced = combine(self.of_shape(transform(_inverse(pose), found) - nodes()), self.basis.shapes)
+            coordinates = self.of_shape(transform(_inverse(pose), found) - nodes())
+            reduced = combine(_likely(coordinates), self.basis.shapes)
             placed = (transform(pose, nodes() + reduced) - nodes()).astype(np.float32)
             texture = rec_inverse(picture, placed) - self.reference
-            model = self.reference + combine(self.of_texture(texture), self.textures)
+            model = self.reference + combine(_likely(self.of_texture(texture)), self.textures)
         matrix = _inverse(pose) @ np.vstack([matrix, (0, 0, 1)])
         return Fit(matrix, normalise(photo.image, matrix, self.channels), reduced)
+
+    def _tethered(self, found: Floats, detected: Floats) -> Floats:
+        """Outside a studio, shadows and glasses lead the search astray. It may not leave the detector far."""
+        offsets = np.nan_to_num(detected - moved(self.basis.anchors, found))
+        excess = 1 - _SLACK / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), _SLACK)
+        return found + self.spline @ (offsets * excess).astype(np.float32)
+
+
+def _likely(coordinates: Floats) -> Floats:
+    """No further from the mean than a real face lies."""
+    return coordinates / max(1, np.sqrt(np.mean(np.square(coordinates))) / 1.3)
 
 
 def _inverse(matrix: Floats) -> Floats:

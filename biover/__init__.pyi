@@ -58,6 +58,7 @@ from .stages import State as State
 from .stages import Stateful as Stateful
 from .stages import Sweeper as Sweeper
 from .stages import Trainable as Trainable
+from .synthesis import synthesise as synthesise
 from .system import System as System
 from .template import Template as Template
 from .training import Example as Example

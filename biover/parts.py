@@ -74,7 +74,7 @@ def schema(component: type) -> type[BaseModel]:
         for name, given in inspect.signature(component).parameters.items()
         if given.kind not in (given.VAR_KEYWORD, given.VAR_POSITIONAL)
     }
-    config = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
+    config = ConfigDict(extra="forbid", allow_inf_nan=False, validate_default=True, protected_namespaces=())
     return create_model(component.__name__, __config__=config, **fields)
 
 

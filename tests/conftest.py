@@ -25,7 +25,7 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("DATA", "CONFIG", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
-    for name in ("BIOVER_GALLERY", "BIOVER_KEY", "BIOVER_NEW_KEY", "BIOVER_KEY_DIR"):
+    for name in ("BIOVER_GALLERY", "BIOVER_KEY", "BIOVER_NEW_KEY", "BIOVER_KEY_DIR", "BIOVER_TOKENS"):
         monkeypatch.delenv(name, raising=False)
 
 

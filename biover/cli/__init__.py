@@ -1,6 +1,7 @@
 """The command line. Modules here import the library inside their commands, so that `--help` is quick."""
 
 import importlib
+import io
 import json
 import logging
 import os
@@ -31,6 +32,9 @@ def application() -> typer.Typer:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # An id that the terminal can't show must not turn finished work into an error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="biover: %(message)s")
     logging.getLogger("biover").setLevel(logging.INFO)
     try:

@@ -9,18 +9,19 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from biover import Box, Detection, Image, model_path
-from biover_plugins.alignment.geometry import resize, transform, warp
+from biover import Detection, Image, model_path
+from biover_plugins.alignment.geometry import resize
 from biover_plugins.neural.anchors import decode
 from biover_plugins.neural.engine import Network
+from biover_plugins.neural.looking import look
 
 FIRST_SIDE = 112  # px; the picture's longer side in the first pass
-FAINT = 0.25  # the least confidence that earns a close look
+ENLARGED_SIDES = (160, 224, 448)  # px; further passes over a small picture, while its face is in doubt
+FAINT = 0.2  # the least confidence that earns a close look
+CROPPED = 0.3  # the least confidence in a face that the picture was cut around
+CERTAIN = 0.85  # below this, a tiny profile is often misplaced
 AMPLE = 44  # px; a pass that sees a face this high also sees those a quarter as high
-LOOK_SIDE, LOOK_FACE = 96, 68  # px; the landmarks are steadiest on a face of about this height
-SMALL = 64  # px; a smaller face is also looked at in the mirror
 TILE, TILE_OVERLAP = 2048, 128  # px; they bound the memory of one pass
-MIRRORED = [1, 0, 2, 4, 3]
 
 
 class YuNet:
@@ -37,13 +38,15 @@ class YuNet:
 
     def detect(self, image: Image) -> list[Detection]:
         looked: list[Detection] = []
-        for scale in _scales(max(image.shape[:2])):
-            sure = [one for one in looked if one.confidence >= self.threshold]
-            fresh = [one for one in self._pass(image, scale) if not _among(one, sure)]
-            looked += [self._look(image, one.box) or replace(one, confidence=FAINT) for one in fresh]
-            tallest = max((one.box.height for one in looked if one.confidence >= self.threshold), default=0)
+        side = max(image.shape[:2])
+        enough = CERTAIN if side < ENLARGED_SIDES[1] else self.threshold
+        for scale in _scales(side):
+            settled = [one for one in looked if one.confidence >= enough]
+            fresh = [one for one in self._pass(image, scale) if not _among(one, settled)]
+            looked += [look(self._network, image, one.box) or replace(one, confidence=FAINT) for one in fresh]
+            tallest = max((one.box.height for one in looked if one.confidence >= enough), default=0)
             # Half scale still shows a face of 20 px, and the next pass would cost four times as much.
-            if tallest * scale >= AMPLE or (scale >= 0.5 and tallest >= AMPLE):
+            if tallest * scale >= AMPLE or (scale >= 0.5 and tallest >= AMPLE) or (scale >= 1 and tallest):
                 break
         faces = _distinct(looked)
         return [one for one in faces if one.confidence >= self.threshold] or _cropped_face(faces, image)
@@ -75,23 +78,6 @@ class YuNet:
         found = decode(self._network(np.asarray(padded)[None]), padded.shape[1], FAINT)
         return [one.moved(1, -left, -top) for one in found]
 
-    def _look(self, image: Image, box: Box) -> Detection | None:
-        """Detect again, with the face at the size that suits the network."""
-        zoom, (x, y) = LOOK_FACE / box.height, box.centre
-        corner = x - LOOK_SIDE / 2 / zoom, y - LOOK_SIDE / 2 / zoom
-        shift = (zoom - 1) / 2 - zoom * np.array(corner)
-        window = warp(image, np.column_stack([zoom * np.eye(2), shift]), LOOK_SIDE)
-        looks = [self._central(window)]
-        if box.height < SMALL:
-            looks.append(_mirrored(self._central(np.asarray(cv2.flip(window, 1)))))
-        seen = [one for one in looks if one]
-        return _mean(seen).moved(1 / zoom, *corner) if seen else None
-
-    def _central(self, window: Image) -> Detection | None:
-        middle = Box(*[LOOK_SIDE / 4] * 2, *[LOOK_SIDE / 2] * 2)
-        found = decode(self._network(window[None]), LOOK_SIDE, FAINT / 2)
-        return next((one for one in found if middle.contains(*one.box.centre)), None)
-
 
 def _scales(side: int) -> Iterator[float]:
     """From the whole picture in one small pass to its full size, and larger still if it is small."""
@@ -100,8 +86,7 @@ def _scales(side: int) -> Iterator[float]:
     while (scale := 3 * scale) < 0.3:
         yield 2.0 ** round(np.log2(scale))
     yield from (scale for scale in (0.5, 1.0) if side * scale > 1.3 * FIRST_SIDE)
-    if side < 400:
-        yield max(2.0, 2 * FIRST_SIDE / side)
+    yield from (enlarged / side for enlarged in ENLARGED_SIDES if side < enlarged < 8 * side)
 
 
 def _among(face: Detection, others: Iterable[Detection]) -> bool:
@@ -119,20 +104,5 @@ def _distinct(found: Iterable[Detection]) -> list[Detection]:
 def _cropped_face(faces: list[Detection], image: Image) -> list[Detection]:
     """A faint face is believed when the picture was cut around it, as cameras that detect faces do."""
     return [
-        one for one in faces[:1] if one.confidence >= FAINT and 5 * one.box.height >= max(image.shape[:2])
+        one for one in faces[:1] if one.confidence >= CROPPED and 5 * one.box.height >= max(image.shape[:2])
     ]
-
-
-def _mirrored(face: Detection | None) -> Detection | None:
-    if face is None:
-        return None
-    box = face.box._replace(x=LOOK_SIDE - face.box.x - face.box.width)
-    mirror = np.array([[-1.0, 0, LOOK_SIDE - 1], [0, 1, 0]])
-    return Detection(box, transform(mirror, face.landmarks)[MIRRORED], face.confidence)
-
-
-def _mean(looks: list[Detection]) -> Detection:
-    weights = np.array([one.confidence for one in looks]) ** 4
-    box = np.average([one.box for one in looks], axis=0, weights=weights)
-    landmarks = np.average([one.landmarks for one in looks], axis=0, weights=weights)
-    return Detection(Box(*box.tolist()), landmarks, max(one.confidence for one in looks))

@@ -5,8 +5,6 @@ python -m benchmarks.embedded [--cache DIR] [--only SECTION] [SYSTEM ...]
 
 import argparse
 import tempfile
-import time
-import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,6 +17,7 @@ from benchmarks import trials
 from benchmarks.data import DATA, rows, write_list
 from benchmarks.labels import with_landmarks
 from benchmarks.wong2009.protocol import table
+from benchmarks.wong2009.speed import milliseconds
 from biover.evaluation.wording import percent
 from biover.lists import read_samples
 from biover.media import open_clip
@@ -69,7 +68,7 @@ def speed(systems: Sequence[biover.System], folder: Path) -> None:
     generator = biover.load_generator()
     passport = generator.render(generator.face(0)).image
     with open_clip(DATA / "videos" / "one-by-one-person-detection.mp4") as clip:
-        room = np.asarray(cv2.resize(next(iter(clip)).pixels(), (1920, 1080)))
+        room = np.asarray(cv2.resize(next(iter(clip)).pixels(), (1920, 1080)), np.uint8)
 
     def scene(width: int) -> biover.Image:
         person, picture = generator.render(generator.face(0), width).image, room.copy()
@@ -85,13 +84,11 @@ def speed(systems: Sequence[biover.System], folder: Path) -> None:
     columns: dict[str, list[object]] = {"CPU ms": ["enrol", *(f"verify {name}" for name in probes)]}
     for system in systems:
         template = system.enrol(passport)
-        jobs = [
+        jobs: list[Callable[[], object]] = [
             partial(system.enrol, passport),
             *(partial(system.verify, template, one) for one in probes.values()),
         ]
-        columns[system.name] = [
-            round(1000 * np.median(timeit.repeat(job, number=1, timer=time.process_time))) for job in jobs
-        ]
+        columns[system.name] = [round(milliseconds(job, 5)) for job in jobs]
     table("Speed, from decoded pictures", columns)
 
 

@@ -22,7 +22,7 @@ def landmarks(path: Path) -> biover.Floats | None:
     """The mean of the photo's answer and its mirror image's, or None unless they agree on a face."""
     image = biover.read_image(path)
     scale = min(_SIDE / max(image.shape), 1)
-    small = np.asarray(cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA))
+    small = np.asarray(cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA), np.uint8)
     seen, mirrored = (_labeller().pipeline.detect(one) for one in (small, small[:, ::-1].copy()))
     if not (seen and mirrored):
         return None

@@ -27,7 +27,7 @@ def synthesise(
     eyes: ArrayLike | None = None,
     face: int | None = None,
 ) -> list[Path]:
-    """Write the aligned portrait, each view that enrolment would add, and last a contact sheet of them all."""
+    """Write the aligned portrait, each view that enrolment would add, and last a contact sheet."""
     if not system.pipeline.augmenters:
         raise ConfigError(f"{system.name} synthesises no views; use a system that does, such as embedded")
     views = system.views(system.portrait(photo, eyes=eyes, face=face))

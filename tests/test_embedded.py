@@ -138,3 +138,16 @@ def test_it_meets_its_targets_on_unseen_london_people(embedded, data, tmp_path):
     eers = {view: one["eer"]["value"] for view, one in figures["conditions"]["view"]["groups"].items()}
     assert eers["frontal"] <= 0.02
     assert eers["three-quarter"] <= 0.07
+
+
+def test_a_sweep_finds_a_small_face_beside_a_large_one(embedded):
+    picture = np.hstack([passport(0), np.full((540, 200, 3), 200, np.uint8)])
+    picture[200:290, 480:550] = cv2.resize(passport(1), (70, 90), interpolation=cv2.INTER_AREA)
+    assert (len(embedded.pipeline.detect(picture)), len(embedded.pipeline.sweep(picture))) == (1, 2)
+
+
+def test_frames_link_to_their_own_person(embedded):
+    known, same, other = (
+        embedded.observe(one).tracks[0].features for one in (passport(0), snapshot(0), snapshot(1))
+    )
+    assert embedded.pipeline.link(known, same, False) >= 0 > embedded.pipeline.link(known, other, False)

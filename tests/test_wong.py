@@ -116,7 +116,7 @@ def test_the_views_of_an_unseen_person_come_close_to_the_real_ones(shifted, opti
         assert after < 0.3 * before
 
 
-@pytest.mark.parametrize("tolerance", [0.5, 2])
+@pytest.mark.parametrize("tolerance", [1, 3])
 def test_rounding_the_weights_costs_about_the_tolerance(shifted, tolerance):
     exact, rounded = (
         fitted(shifted[3:], tolerance=one).augment(shifted[0].face)[1] for one in (1e-3, tolerance)

@@ -1,4 +1,4 @@
-"""Figure 6 by the paper's own protocol, for holders of FERET: `python -m benchmarks.wong2009.feret FOLDER`."""
+"""Figure 6 by the paper's protocol, for holders of FERET: `python -m benchmarks.wong2009.feret FOLDER`."""
 
 import argparse
 import re

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import yaml
 
 from biover import Detection, Example, Floats, Sample, Training, read_image
-from biover.config import Config, overlay, read_yaml
+from biover.config import Config
 from biover.evaluation.metrics import eer
 from biover.loading import SHIPPED
 from biover.pipeline import Pipeline
@@ -16,7 +17,9 @@ from biover_plugins.alignment.aligners import Eyes
 
 def paper(**changes: Any) -> Pipeline:
     """The untrained stages of `wong2009`, with 32 training people as its impostor model."""
-    config = overlay(read_yaml(SHIPPED / "wong2009.yaml"), {"score": {"use": "gmm_join"}} | changes)
+    config = (
+        yaml.safe_load((SHIPPED / "wong2009.yaml").read_text()) | {"score": {"use": "gmm_join"}} | changes
+    )
     return Pipeline(Config.model_validate(config))
 
 

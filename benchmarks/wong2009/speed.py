@@ -19,7 +19,8 @@ _DCT = dct(np.eye(8), axis=0, norm="ortho")[:4]
 
 
 def _places(side: int, step: int) -> Iterator[Place]:
-    return itertools.product([slice(start, start + 8) for start in range(0, side - 7, step)], repeat=2)
+    spans = [slice(start, start + 8) for start in range(0, side - 7, step)]
+    return itertools.product(spans, spans)
 
 
 def plain_fit(sources: Floats, targets: Floats, step: int = 1) -> list[Floats]:
@@ -49,7 +50,7 @@ def textures(count: int, side: int = 64) -> tuple[Floats, Floats]:
     return smooth[0], 0.7 * np.roll(smooth[0], 2, axis=2) + 0.3 * smooth[1]
 
 
-def _milliseconds(work: Callable[[], object], repeats: int) -> float:
+def milliseconds(work: Callable[[], object], repeats: int) -> float:
     return 1000 * float(np.median(timeit.repeat(work, number=1, repeat=repeats, timer=time.process_time)))
 
 
@@ -62,7 +63,7 @@ def _scoring(name: str) -> float:
         return biover.Features(rng.permutation(features.vectors, axis=1), features.conditions, features.views)
 
     references, probes = [like(views) for _ in range(1000)], [like(views.take([0])) for _ in range(10_000)]
-    return _milliseconds(lambda: system.pipeline.compare(references, probes), 1) / 1000
+    return milliseconds(lambda: system.pipeline.compare(references, probes), 1) / 1000
 
 
 def main() -> None:
@@ -73,10 +74,10 @@ def main() -> None:
         return Regression.fit(sources[:, None], targets[:, None], Settings())
 
     regression, matrices = fit(), plain_fit(sources, targets)
-    ours = _milliseconds(lambda: regression(face[None]), 300), _milliseconds(fit, 9)
+    ours = milliseconds(lambda: regression(face[None]), 300), milliseconds(fit, 9)
     plain = (
-        _milliseconds(lambda: plain_synthesis(matrices, face), 9),
-        _milliseconds(lambda: plain_fit(sources, targets), 3),
+        milliseconds(lambda: plain_synthesis(matrices, face), 9),
+        milliseconds(lambda: plain_fit(sources, targets), 3),
     )
     columns: dict[str, list[object]] = {
         "One view, 3,249 blocks": ["Synthesis", "Fitting, 100 people"],

@@ -29,14 +29,14 @@ class EyeMouth(Learnt):
         self.size = size
 
     def fit(self, training: Training) -> None:
-        """Learn from the rows that give five landmarks and a yaw. With too few of them, keep what is known."""
+        """Learn from the rows that give five landmarks and a yaw. With too few, keep what is known."""
         rows = [(one, points) for one, points in labelled(training) if one.number("yaw") is not None]
         if len(rows) >= FEWEST_FACES:
             self.restore(teach_pose(training, rows))
         elif not self.arrays:
             raise InputError(
-                f"eye_mouth at this size needs {FEWEST_FACES} rows with all five landmarks and a yaw, and the "
-                f"list has {len(rows)}; add those columns, or keep its default size"
+                f"eye_mouth at this size needs {FEWEST_FACES} rows with all five landmarks and a yaw, and "
+                f"the list has {len(rows)}; add those columns, or keep its default size"
             )
 
     @functools.cached_property

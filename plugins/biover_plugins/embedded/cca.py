@@ -23,7 +23,8 @@ class Moments:
     @classmethod
     def of(cls, people: Iterable[Floats]) -> Self:
         """From each person's (patches, pictures, bins)."""
-        means, within, waiting = [], np.zeros((), np.float32), []
+        means, waiting = [], []
+        within: Floats = np.zeros((), np.float32)
         for pictures in people:
             means.append(pictures.mean(axis=1, keepdims=True))
             waiting.append((pictures - means[-1]) / pictures.shape[1] ** 0.5)

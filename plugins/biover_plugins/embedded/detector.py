@@ -18,24 +18,22 @@ from biover_plugins.wong.learnt import Learnt
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
 _MOST_PIXELS = 2.2e6  # a larger picture is searched at this size
 _PROPOSALS = 24  # at each scale
-_PROPOSAL_ODDS, _HOPELESS_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, -3.0, 1.5, 4.0
+_PROPOSAL_ODDS, _HOPELESS_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, -4.0, 1.5, 4.0
 _MOST_ROLL = np.radians(50)
 
 
 class GradientScan(Learnt):
-    """Finds faces from frontal to profile, and their five landmarks, by small networks on gradient histograms.
-
-    Args:
-        threshold: The least confidence of a face.
-        smallest: The height in pixels of the smallest face to look for.
-        depth: Once it is sure of a face, it looks only for those down to this many times smaller.
-    """
+    """Finds faces from frontal to profile, with five landmarks, by small networks on gradient histograms."""
 
     def __init__(
         self,
-        threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5,
-        smallest: Annotated[int, Field(ge=16)] = 20,
-        depth: Annotated[float, Field(ge=1)] = 4.0,
+        threshold: Annotated[float, Field(gt=0, lt=1, description="The least confidence of a face.")] = 0.5,
+        smallest: Annotated[
+            int, Field(ge=16, description="The height in pixels of the smallest face to look for.")
+        ] = 20,
+        depth: Annotated[
+            float, Field(ge=1, description="Once sure of a face, skip those this many times smaller.")
+        ] = 4.0,
     ) -> None:
         self.threshold, self.smallest, self.depth = threshold, smallest, depth
 
@@ -45,8 +43,8 @@ class GradientScan(Learnt):
             self.restore(teach_finder(training, rows))
         elif not self.arrays:
             raise InputError(
-                f"gradient_scan with these settings needs {FEWEST_FACES} rows with all five landmarks, and the "
-                f"list has {len(rows)}; add the columns left_eye_x and so on, or keep its default settings"
+                f"gradient_scan with these settings needs {FEWEST_FACES} rows with all five landmarks, and "
+                f"the list has {len(rows)}; add columns such as left_eye_x, or keep its default settings"
             )
 
     @functools.cached_property
@@ -54,13 +52,19 @@ class GradientScan(Learnt):
         return FaceFinder(self.arrays)
 
     def detect(self, image: Image) -> list[Detection]:
+        return self._search(image, self.depth)
+
+    def sweep(self, image: Image) -> list[Detection]:
+        return self._search(image, math.inf)
+
+    def _search(self, image: Image, depth: float) -> list[Detection]:
         pyramid = Pyramid(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
         height, width = image.shape[:2]
-        lowest = self.smallest * max(np.sqrt(height * width / _MOST_PIXELS), 1)
+        lowest: float = self.smallest * max(np.sqrt(height * width / _MOST_PIXELS), 1)
         size, found = 1.1 * min(height, 1.4 * width), list[Detection]()
         while size >= lowest:
             found = _distinct([*found, *self._faces(pyramid, size / _HEIGHT, found)])
-            lowest = max([lowest, *(one.box.height / self.depth for one in found if _is_sure(one))])
+            lowest = max([lowest, *(one.box.height / depth for one in found if _is_sure(one))])
             size /= np.sqrt(2)
         return found
 
@@ -69,13 +73,9 @@ class GradientScan(Learnt):
         # Skip the parts of a known face, but not the face itself, which may look better at this size.
         for one in (one for one in known if _is_sure(one) and one.box.height > 2.2 * _HEIGHT * unit):
             frames = frames[[not one.box.contains(origin.real, origin.imag) for origin in frames[:, 0]]]
-        if not len(frames):
+        if not len(frames) or not len(frames := self.model.promising(pyramid, frames, _HOPELESS_ODDS)):
             return
         landmarks = self.model.locate(pyramid, frames)
-        landmarks = landmarks[self.model.odds(pyramid, landmarks) > _HOPELESS_ODDS]
-        if not len(landmarks):
-            return
-        landmarks = self.model.locate(pyramid, frames_of(landmarks))
         for points, odds in zip(landmarks, self.model.odds(pyramid, landmarks), strict=True):
             if _is_upright(points):
                 at = Detection.at(as_pairs(points))

@@ -22,16 +22,14 @@ class LocalCca(Learnt):
     """Patches of gradient histograms, projected onto what stays the same between pictures of one person.
 
     For each turned view, canonical correlation links the views that enrolment synthesises with real ones.
-
-    Args:
-        features: The length of a vector.
-        ridge: Regularisation, as a share of a patch's mean variance.
     """
 
     def __init__(
         self,
-        features: Annotated[int, Field(ge=16, le=1536)] = 1024,
-        ridge: Annotated[float, Field(gt=0)] = 0.3,
+        features: Annotated[int, Field(ge=16, le=1536, description="The length of a vector.")] = 1024,
+        ridge: Annotated[
+            float, Field(gt=0, description="Regularisation, as a share of the mean variance.")
+        ] = 0.3,
     ) -> None:
         self.features, self.ridge = features, ridge
 
@@ -62,8 +60,8 @@ class LocalCca(Learnt):
         greys = [own for faces in people if len(own := _greys(faces, "frontal")) > 1]
         if len(greys) < _FEWEST_PEOPLE:
             raise InputError(
-                f"local_cca needs two frontal photos each of at least {_FEWEST_PEOPLE} people, and the list has "
-                f"them of {len(greys)}; add photos"
+                f"local_cca needs two frontal photos each of at least {_FEWEST_PEOPLE} people, and the "
+                f"list has them of {len(greys)}; add photos"
             )
         moments = Moments.of(_symmetrical(own + [worn(grey, rng) for grey in own[::2]]) for own in greys)
         return correlate(moments, moments, self.features, self.ridge)[0]
@@ -94,7 +92,7 @@ def _facing_right(face: Face) -> Image:
 
 def _symmetrical(greys: Sequence[Image]) -> Floats:
     """Averaging a face with its mirror image evens out side light and a slight turn."""
-    patches = describe([*greys, *(np.asarray(cv2.flip(grey, 1)) for grey in greys)])[left_half()]
+    patches = describe([*greys, *(grey[:, ::-1] for grey in greys)])[left_half()]
     return patches[:, : len(greys)] + patches[:, len(greys) :]
 
 

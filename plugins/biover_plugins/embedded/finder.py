@@ -37,6 +37,13 @@ class FaceFinder:
         origins = corner + step * (CELL * (columns + 1j * rows)[best] + (SCAN.side - 1) / 2 * (1 + 1j))
         return np.column_stack([origins, np.full(len(origins), unit)])
 
+    def promising(self, pyramid: Pyramid, frames: Points, odds: float) -> Points:
+        """A quick look, with no mirror: the frames brought onto their faces, less those below `odds`."""
+        for network, window in [(self.wide, WIDE), (self.wide, WIDE), (self.close, CLOSE)]:
+            seen = network(window.describe(window.cut(pyramid, frames))).view(np.complex64)
+            frames = frames_of(frames[:, :1] + frames[:, 1:] * seen)
+        return frames[self.judge(CLOSE.describe(CLOSE.cut(pyramid, frames)))[:, 0] > odds]
+
     def locate(self, pyramid: Pyramid, frames: Points) -> Points:
         """The five landmarks. Each step looks through the frame that the last one's landmarks set."""
         for network, window in [(self.wide, WIDE)] * 2 + [(self.close, CLOSE)] * 2:

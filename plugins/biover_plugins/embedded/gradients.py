@@ -3,17 +3,18 @@
 import functools
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biover import Floats, Image
 
 DIRECTIONS = 8
 _ANGLES = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS
-# |g| (cos(angle to the direction) - cos(spacing)), cut off at 0, shares a gradient between its two neighbours.
-_VOTES = np.float32([np.cos(_ANGLES), np.sin(_ANGLES), np.full(DIRECTIONS, -np.cos(_ANGLES[1]))]).T
+# |g| (cos(angle to the direction) - cos(spacing)), cut off at 0, shares a gradient between two directions.
+_VOTES = np.array([(np.cos(one), np.sin(one), -np.cos(_ANGLES[1])) for one in _ANGLES], np.float32)
 
 
 CELL = 4
-_TENT = np.float32([1, 3, 5, 7, 7, 5, 3, 1]) / 32
+_TENT = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32
 _PIXELS_A_STEP = 1 << 15  # keeps the votes in the processor's cache
 
 
@@ -24,7 +25,8 @@ def histograms(images: Image | Floats, floor: float = 0.5) -> Floats:
     """
     count, height, width = images.shape
     # With the images in one column and a margin on each, strips of any height can be worked alone.
-    column = np.pad(images, ((0, 0), (3, 5), (3, 3)), mode="edge").reshape(-1, width + 6)
+    rows, columns = _edged(height, 5), _edged(width, 3)
+    column: Image | Floats = images.take(rows, axis=1).take(columns, axis=2).reshape(-1, width + 6)
     strip = CELL * max(_PIXELS_A_STEP // (CELL * width), 4)
     column = np.concatenate([column, column[-6:]])
     strips = [_cells(column[top : top + strip + 6]) for top in range(0, len(column) - 6, strip)]
@@ -43,6 +45,11 @@ def _cells(strip: Image | Floats) -> Floats:
     rows = rows[:, :-1, 0] + rows[:, 1:, 1]
     first, second = (halves @ rows.reshape(-1, CELL).T).reshape(2, *rows.shape[:2], -1)
     return first[..., :-1] + second[..., 1:]
+
+
+@functools.lru_cache(64)
+def _edged(side: int, after: int) -> NDArray[np.intp]:
+    return np.arange(-3, side + after).clip(0, side - 1)
 
 
 @functools.lru_cache(64)

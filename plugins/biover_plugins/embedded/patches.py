@@ -17,9 +17,8 @@ def describe(greys: Sequence[Image]) -> Floats:
     """(patches, faces, histogram bins)"""
     scales = []
     for side, step in _SCALES:
-        cells = histograms(
-            np.stack([cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA) for grey in greys])
-        )
+        resized = [cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA) for grey in greys]
+        cells = histograms(np.array(resized, np.uint8))
         windows = sliding_window_view(cells, (_CELLS, _CELLS), axis=(2, 3))[:, :, ::step, ::step]
         scales.append(windows.transpose(2, 3, 0, 1, 4, 5).reshape(-1, len(greys), cells.shape[1] * _CELLS**2))
     return np.concatenate(scales)
@@ -35,7 +34,7 @@ def worn(grey: Image, rng: np.random.Generator) -> Image:
     """The face as a poor camera and an unsure detector would give it."""
     side, small = len(grey), int(rng.integers(30, 80))
     matrix = cv2.getRotationMatrix2D((side / 2, side / 2), rng.normal(0, 1.5), rng.normal(1, 0.025))
-    matrix[:, 2] += rng.normal(0, 0.012 * side, 2)
+    matrix[:, 2] = matrix[:, 2] + rng.normal(0, 0.012 * side, 2)
     moved = cv2.warpAffine(grey, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
     soft = cv2.GaussianBlur(cv2.resize(moved, (small, small), interpolation=cv2.INTER_AREA), (0, 0), 0.7)
     noisy = np.clip(soft + rng.normal(0, 2, soft.shape), 0, 255).astype(np.uint8)

@@ -85,7 +85,7 @@ class Scenes:
         small = cv2.resize(
             cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 0.7) * SIDE / side), (side, side)
         )
-        small += self._piece(self.noise, side) * rng.uniform(0, 5)
+        small = small + self._piece(self.noise, side) * rng.uniform(0, 5)
         return np.clip(cv2.resize(small, (SIDE, SIDE)), 0, 255).astype(np.uint8)
 
     def _stretch(self, head: Image, landmarks: Points) -> tuple[Image, Points]:

@@ -120,7 +120,9 @@ def _grounds(photos: Sequence[Scene], maker: Scenes) -> Iterator[Scene]:
     faceless = np.full(5, np.nan, complex)
     for index, photo in enumerate(progress(photos, "Finding decoys")):
         if index % 3:
-            yield Scene(np.ascontiguousarray(np.rot90(photo.picture, maker.rng.integers(1, 4))), faceless)
+            yield Scene(
+                np.ascontiguousarray(np.rot90(photo.picture, int(maker.rng.integers(1, 4)))), faceless
+            )
         else:
             yield photo
         yield Scene(np.block([[maker.faceless() for _ in range(2)] for _ in range(2)]), faceless)

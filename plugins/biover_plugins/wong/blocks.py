@@ -44,7 +44,7 @@ class Grid:
         """The inverse of `cut`, which averages where blocks overlap."""
         pixels = (self.spans[:, None, :, None] * self.side + self.spans[:, None, :]).ravel()
         sums = [np.bincount(pixels, image.ravel()) for image in blocks.swapaxes(0, 1)]
-        return np.float32(sums).reshape(-1, self.side, self.side) / np.outer(self.cover, self.cover)
+        return np.array(sums, np.float32).reshape(-1, self.side, self.side) / np.outer(self.cover, self.cover)
 
 
 class Basis(Protocol):

@@ -13,14 +13,15 @@ from biover_plugins.wong.learnt import Learnt
 
 
 class Pca(Learnt):
-    """The grey pixels' leading principal components, x = Uᵀ(f - mean).
+    """The grey pixels' leading principal components, x = Uᵀ(f - mean)."""
 
-    Args:
-        components: How many to keep.
-        even_light: First divide each pixel by the brightness around it, which the paper does not.
-    """
-
-    def __init__(self, components: Annotated[int, Field(ge=1)] = 40, even_light: bool = False) -> None:
+    def __init__(
+        self,
+        components: Annotated[int, Field(ge=1, description="How many to keep.")] = 40,
+        even_light: Annotated[
+            bool, Field(description="First divide each pixel by the brightness around it.")
+        ] = False,
+    ) -> None:
         self.components, self.even_light = components, even_light
 
     def fit(self, training: Training) -> None:

@@ -13,7 +13,7 @@ from biover_plugins.wong.motion import move
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the paper's. `PoseRegression` explains each."""
+    """The defaults are the paper's. `PoseRegression` describes each."""
 
     block: int = 8
     overlap: float = 0.875

@@ -15,24 +15,32 @@ from biover_plugins.wong.mixture import Mixture, affinity
 #: Gaussians times probe frames in one step, which keeps the work in the processor's cache.
 _STEP = 1 << 19
 
+#: Log-likelihood ratios: for a face, with no help from motion, and against one that was followed.
+_LINKS_ALONE, _BREAKS_A_TRAIL = 5.0, 3.0
+
 
 class GmmJoin(Learnt):
     """log p(probe | a Gaussian on each of the person's views) - log p(probe | impostors), a frame on average.
 
-    Args:
-        impostors: Generated people for the impostor model. Without them it keeps the features of `count`
-            people from the training list, as the paper does.
-        count: How many people that is.
-        multi_angle: Give each impostor their synthesised views too.
-        variance: One variance for every feature. Without it, each has its variance in the training list.
+    Generated `impostors` keep real people's features out of the trained system.
     """
 
     def __init__(
         self,
         impostors: FaceSource | None = None,
-        count: Annotated[int, Field(ge=1)] = 32,
-        multi_angle: bool = False,
-        variance: Annotated[float, Field(gt=0)] | None = None,
+        count: Annotated[
+            int,
+            Field(
+                ge=1, description="With no `impostors`, how many people of the training list stand for them."
+            ),
+        ] = 32,
+        multi_angle: Annotated[
+            bool, Field(description="Give each impostor their synthesised views too.")
+        ] = False,
+        variance: Annotated[
+            float | None,
+            Field(gt=0, description="One for all features; else each has its own in the training list."),
+        ] = None,
     ) -> None:
         self.impostors, self.count, self.multi_angle, self.variance = impostors, count, multi_angle, variance
 
@@ -66,7 +74,7 @@ class GmmJoin(Learnt):
         views = np.array([len(reference) for reference in references])
         for count in np.unique(views):
             rows = np.flatnonzero(views == count)
-            means = np.stack([references[row].vectors for row in rows]) / deviations
+            means = np.stack([references[row].vectors for row in rows.tolist()]) / deviations
             ratios[rows] = _affinities(means, points)
         ratios -= _affinities(self.model.means[None] / deviations, points)
         frames = np.array([len(probe) for probe in probes])
@@ -75,6 +83,15 @@ class GmmJoin(Learnt):
             if frames.max() == 1
             else np.add.reduceat(ratios, frames.cumsum() - frames, axis=1) / frames
         )
+
+    def link(self, known: Features, face: Features, followed: bool) -> float:
+        """The ratio with the known frames as the model, less the evidence that the motion calls for."""
+        ratio = float(self.compare([known], [face])[0, 0])
+        if not followed:
+            return ratio - _LINKS_ALONE
+        # These features say little about a face at another angle, so then the motion decides.
+        comparable = any(abs(one.yaw - face.condition.yaw) < 10 for one in known.conditions)
+        return ratio + _BREAKS_A_TRAIL if comparable else max(ratio, 0)
 
 
 def _affinities(means: Floats, points: Floats) -> Floats:

@@ -21,37 +21,41 @@ Yaw = Annotated[int, Field(ge=-90, le=90)]
 
 
 class PoseRegression(Learnt):
-    """Turns the portrait to each of `yaws`, by a linear regression for each block (Wong et al., 2009).
-
-    Args:
-        yaws: The views to make, in degrees.
-        source: The yaw of the faces that it is given.
-        block: The side of a block, in pixels.
-        overlap: The share of a block that its neighbour covers.
-        coefficients: How many describe a block; for the DCT, a square number.
-        basis: `pca` learns a basis for each position in place of the DCT.
-        ridge: Regularisation, as a share of a coefficient's mean variance.
-        mirror: Also learn from mirrored pairs, and keep one regression for both sides.
-        follow: Take each source block from where that part of the face was before it turned.
-        detail: How much of the source passes through unchanged; the regression learns the rest.
-        colour: Make colour views, not grey ones.
-        tolerance: The error, in grey levels, that rounding the saved weights may add to a view.
-    """
+    """Turns the portrait to each of `yaws`, by a linear regression for each block (Wong et al., 2009)."""
 
     def __init__(
         self,
-        yaws: Annotated[tuple[Yaw, ...], Field(min_length=1)] = (-40, 40),
-        source: Yaw = 0,
-        block: Annotated[int, Field(ge=2, le=32)] = 8,
-        overlap: Annotated[float, Field(ge=0, lt=1)] = 0.875,
-        coefficients: Annotated[int, Field(ge=1, le=256)] = 16,
-        basis: Literal["dct", "pca"] = "dct",
-        ridge: Annotated[float, Field(ge=0)] = 0.0,
-        mirror: bool = False,
-        follow: bool = False,
-        detail: Annotated[float, Field(ge=0, le=1)] = 0.0,
-        colour: bool = False,
-        tolerance: Annotated[float, Field(gt=0)] = 0.5,
+        yaws: Annotated[
+            tuple[Yaw, ...], Field(min_length=1, description="The views to make, in degrees.")
+        ] = (-40, 40),
+        source: Annotated[Yaw, Field(description="The yaw of the faces that it is given.")] = 0,
+        block: Annotated[int, Field(ge=2, le=32, description="The side of a block, in pixels.")] = 8,
+        overlap: Annotated[
+            float, Field(ge=0, lt=1, description="The share of a block that its neighbour covers.")
+        ] = 0.875,
+        coefficients: Annotated[
+            int, Field(ge=1, le=256, description="How many describe a block; for the DCT, a square number.")
+        ] = 16,
+        basis: Annotated[
+            Literal["dct", "pca"],
+            Field(description="`pca` learns a basis for each position in place of the DCT."),
+        ] = "dct",
+        ridge: Annotated[
+            float, Field(ge=0, description="Regularisation, as a share of the mean variance.")
+        ] = 0.0,
+        mirror: Annotated[
+            bool, Field(description="Learn from mirrored pairs too: one regression for both sides.")
+        ] = False,
+        follow: Annotated[
+            bool, Field(description="Take each source block from where it lay before the turn.")
+        ] = False,
+        detail: Annotated[
+            float, Field(ge=0, le=1, description="The share of the source that passes through unchanged.")
+        ] = 0.0,
+        colour: Annotated[bool, Field(description="Make colour views, not grey ones.")] = False,
+        tolerance: Annotated[
+            float, Field(gt=0, description="The error in grey levels that rounding the weights may add.")
+        ] = 0.5,
     ) -> None:
         if coefficients > block**2 or (basis == "dct" and math.isqrt(coefficients) ** 2 != coefficients):
             raise ConfigError(

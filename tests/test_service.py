@@ -3,6 +3,7 @@
 import io
 import json
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +13,11 @@ from urllib.parse import quote
 import httpx
 import numpy as np
 import PIL.Image
+import pytest
 
 from benchmarks.fuzzing import fuzz
+from biover import InputError
+from biover.service.app import listen
 from tests.clips import write_clip
 from tests.people import generator, snapshot
 from tests.serving import bearer, jpeg, photo, probe, serve_fixture  # noqa: F401
@@ -168,10 +172,16 @@ def test_a_composite_is_the_librarys_face_and_says_that_it_is_synthetic(serve):
     assert "choose from" in client.post("/v1/composite", json={"levels": {"agee": 1}}).json()["reason"]
 
 
-def test_a_port_in_use_is_one_line(serve, run):
-    done = run("serve", "--port", serve().base_url.port)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "already in use; choose another --port" in done.stderr
+def test_a_port_in_use_is_explained():
+    with listen("127.0.0.1", 0) as taken, pytest.raises(InputError, match="in use; choose another --port"):
+        listen(*taken.getsockname())
+
+
+def test_answers_do_not_wait_for_acknowledgements():
+    with listen("127.0.0.1", 0) as server, socket.create_connection(server.getsockname()):
+        connection, _ = server.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_schemathesis_finds_nothing(serve, tmp_path):

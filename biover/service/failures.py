@@ -1,6 +1,7 @@
 """Every error as one JSON object, of the shape that the command line prints with `--json`."""
 
 import logging
+import traceback
 from collections.abc import Mapping
 from typing import Literal
 
@@ -39,6 +40,11 @@ def failure(status: int, reason: str, headers: Mapping[str, str] | None = None) 
     return JSONResponse(Failure(reason=printable).model_dump(), status, headers)
 
 
+def log_place(error: BaseException) -> None:
+    """Log an error's type and where it arose. Its own words may quote an id or a vector."""
+    log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)[-5:]))
+
+
 def answer_failures(app: FastAPI) -> None:
     app.exception_handler(BioverError)(_from_library)
     app.exception_handler(RequestValidationError)(_from_validation)
@@ -48,7 +54,7 @@ def answer_failures(app: FastAPI) -> None:
 async def _from_library(_: Request, error: BioverError) -> JSONResponse:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
     if status >= 500:
-        log.error("%s; its words may hold an id, so only the caller gets them", type(error).__name__)
+        log_place(error.__cause__ or error)
     if isinstance(error, IdExistsError):
         return failure(status, "this id is already enrolled; send existing=add or existing=replace")
     return failure(status, str(error))

@@ -2,14 +2,13 @@
 
 import logging
 import time
-import traceback
 from http import HTTPMethod
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from biover.service.failures import failure
+from biover.service.failures import failure, log_place
 
 log = logging.getLogger("biover.service")
 
@@ -54,8 +53,7 @@ class Monitor:
             with self.metrics.open.track_inprogress():
                 await self.app(scope, receive, note)
         except Exception as error:
-            # The error's own words may quote an id or a vector. Where it arose is enough to find it.
-            log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            log_place(error)
             if not status:
                 await failure(500, "the service failed; its log says where")(scope, receive, note)
         self._record(scope, status, time.perf_counter() - start)

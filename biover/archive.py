@@ -38,13 +38,16 @@ def unpack(kind: str, data: bytes, where: str) -> tuple[dict[str, Any], dict[str
     try:
         arrays = safetensors.numpy.load(data)
         header = json.loads(arrays.pop(_HEADER).tobytes())
-        checksum, version, found = header.pop("checksum"), int(header["version"]), header["kind"]
-    except (safetensors.SafetensorError, KeyError, ValueError, TypeError, AttributeError):
+        # The version comes first, since a later format may drop any other key.
+        if header["version"] > VERSION:
+            raise InputError(
+                f"{where} was saved by a newer biover (format {header['version']}); upgrade biover"
+            )
+        checksum, found = header.pop("checksum"), header["kind"]
+    except (safetensors.SafetensorError, KeyError, ValueError, TypeError, RecursionError):
         raise InputError(
             f"{where} is damaged or is not a biover {kind}; restore it or make it again"
         ) from None
-    if version > VERSION:
-        raise InputError(f"{where} was saved by a newer biover (format {version}); upgrade biover")
     if checksum != digest(header, arrays):
         raise InputError(f"{where} is damaged: its checksum is wrong; restore it or make it again")
     if found != kind:

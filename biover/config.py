@@ -1,19 +1,24 @@
-"""The YAML that assembles a system."""
+"""The shape of a config, and the one line that says what is wrong with one."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from biover.errors import ConfigError, suggest
-from biover.files import read_bytes
 from biover.hooks import Stage
+from biover.rates import parse_rate
 
-MAX_CONFIG_BYTES = 1 << 20
 Model = TypeVar("Model", bound=BaseModel)
+
+_Fraction = Annotated[float, Field(gt=0, lt=1)]
+_Rate = Annotated[
+    _Fraction,
+    BeforeValidator(
+        lambda value: parse_rate(value) if isinstance(value, str) else value,
+        json_schema_input_type=_Fraction | Annotated[str, Field(pattern="^[0-9.]+ ?%$")],
+    ),
+]
 
 
 class Spec(BaseModel):
@@ -29,7 +34,7 @@ class Spec(BaseModel):
 
 class Decide(Spec):
     use: str = "by_condition"
-    fmr: Annotated[float, Field(gt=0, lt=1)] = 0.001
+    fmr: _Rate = 0.001
 
 
 class Preprocess(BaseModel):
@@ -57,55 +62,50 @@ class Config(BaseModel):
         yield "decide", self.decide
 
 
-def validate(model: type[Model], data: object, where: str) -> Model:
-    """Validate, or explain the first fault in one line."""
+def validate(model: type[Model], data: object, where: str, also: Sequence[str] = ()) -> Model:
+    """Validate, or explain the first fault in one line. `also` are valid keys that were taken out."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
         # A misspelt key also leaves one missing; the misspelling is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        key = ".".join(map(str, fault["loc"]))
-        if fault["type"] == "extra_forbidden":
-            known = list(model.model_fields if len(fault["loc"]) == 1 else Preprocess.model_fields)
-            raise ConfigError(
-                f"{where}: unknown key {key!r}; {suggest(str(fault['loc'][-1]), known)}"
-            ) from None
-        wanted = "write it as {use: NAME, ...}" if fault["type"] == "model_type" else fault["msg"].lower()
-        raise ConfigError(f"{where}: {key}: {wanted}") from None
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] != "extra_forbidden":
+        raise ConfigError(f"{where}: {key}: {_advice(fault)}")
+    *parents, name = map(str, fault["loc"])
+    owner = model.model_fields[parents[0]].annotation if parents else model
+    known = [*getattr(owner, "model_fields", ()), *(() if parents else also)]
+    raise ConfigError(f"{where}: unknown key {key!r}; {suggest(name, known) if known else 'remove it'}")
+
+
+def _advice(fault: Mapping[str, Any]) -> str:
+    message = fault["msg"].removeprefix("Value error, ")
+    advice = {
+        "missing": "this key is missing; add it",
+        "model_type": "write it as {use: NAME, ...}",
+        "list_type": "write it as a list: [..., ...]",
+    }
+    if fault["loc"] == ("preprocess",):
+        return "write it as {detect: {use: NAME}, align: {use: NAME}}"
+    return advice.get(fault["type"], message[:1].lower() + message[1:])
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Lay `changes` over `base`. A section that names a component with `use` starts afresh."""
     merged = dict(base)
     for key, value in changes.items():
-        inherits = isinstance(value, dict) and isinstance(base.get(key), dict) and "use" not in value
-        merged[key] = overlay(base[key], value) if inherits else value
+        old = base.get(key)
+        if not isinstance(value, dict) or not isinstance(old, dict):
+            merged[key] = value
+        elif "use" not in value:
+            merged[key] = overlay(old, value)
+        else:
+            # The target belongs to the system, so naming a decider must not loosen it.
+            merged[key] = ({"fmr": old["fmr"]} if key == "decide" and "fmr" in old else {}) | value
     return merged
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML alone would keep the last of two equal keys."""
+def read_yaml(path: Any) -> dict[str, Any]:
+    from biover.config_files import parse_yaml
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        for key in _repeated(str(key.value) for key, _ in node.value):
-            raise yaml.MarkedYAMLError(
-                problem=f"the key {key!r} is given twice", problem_mark=node.start_mark
-            )
-        return super().construct_mapping(node, deep)
-
-
-def _repeated(keys: Iterable[str]) -> list[str]:
-    return [key for key, count in Counter(keys).items() if count > 1]
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        data = yaml.load(read_bytes(path, MAX_CONFIG_BYTES), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{path}{line}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise ConfigError(f"{path} is neither YAML saved as UTF-8 nor a whole trained system") from None
-    if not isinstance(data, dict):
-        raise ConfigError(f"{path} is not a config: it needs the keys preprocess, extract and score")
-    return data
+    return parse_yaml(path.read_bytes(), path)

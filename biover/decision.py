@@ -29,7 +29,7 @@ class Decisions:
 
     @property
     def matches(self) -> NDArray[np.bool_]:
-        return (self.fmr <= self.target_fmr) & np.array([not doubt for doubt in self.doubts])
+        return (self.fmr <= self.target_fmr) & np.array([not doubt for doubt in self.doubts], bool)
 
     def outcome(self, row: int, column: int) -> Outcome:
         if self.doubts[column]:

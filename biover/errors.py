@@ -31,11 +31,14 @@ class AcquisitionError(BioverError):
     """The input was readable, and holds no usable face."""
 
 
-def suggest(word: str, choices: Sequence[str]) -> str:
-    """Finish a message about a misspelt name."""
+def closest(word: str, choices: Sequence[str], cutoff: float = 0.6) -> str | None:
+    """The choice that `word` is most likely a misspelling of, if any."""
     import difflib
 
-    closest = difflib.get_close_matches(word, choices, n=1)
-    return (
-        f"did you mean {closest[0]!r}?" if closest else f"choose from: {', '.join(sorted(choices)) or 'none'}"
-    )
+    return next(iter(difflib.get_close_matches(word.lower(), choices, n=1, cutoff=cutoff)), None)
+
+
+def suggest(word: str, choices: Sequence[str]) -> str:
+    """Finish a message about a misspelt name."""
+    guess = closest(word, choices)
+    return f"did you mean {guess!r}?" if guess else f"choose from: {', '.join(sorted(choices)) or 'none'}"

@@ -15,28 +15,41 @@ def read_bytes(path: Path, limit: int) -> bytes:
             # A pipe reports no size, so the read is bounded too.
             data = b"" if size > limit else file.read(size or limit + 1)
     except OSError as error:
-        raise InputError(
-            f"cannot read {path}: {(error.strerror or str(error)).lower()}; check the path"
-        ) from None
+        raise InputError(unreadable(path, error)) from None
     if max(size, len(data)) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MB")
     return data
 
 
+def unreadable(path: Path, error: OSError) -> str:
+    """Why a file can't be read, and what to do about it."""
+    if isinstance(error, IsADirectoryError):
+        return f"{path} is a folder; give a file"
+    advice = "give this user the right to read it" if isinstance(error, PermissionError) else "check the path"
+    return f"cannot read {path}: {_cause(error)}; {advice}"
+
+
 def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
-    """Replace the file whole or not at all."""
+    """Replace the file, or the one that it links to, whole or not at all. The umask narrows `mode`."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".biover-") as folder:
+        if path.exists() and not path.is_file():
+            raise InputError(f"cannot write {path}: it is a folder or a device; name a file")
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".biover-") as folder:
             draft = Path(folder, "draft")
+            draft.touch(mode)
             with draft.open("wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.chmod(mode)
-            draft.replace(path)
+            draft.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+        raise InputError(f"cannot write {path}: {_cause(error)}; choose another place") from None
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
 
 
 def sha256(path: Path) -> str:

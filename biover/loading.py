@@ -1,38 +1,31 @@
-"""Finding a system by name or file, and giving a YAML config the trained state that fits it."""
+"""Finding a system by its name or its file, and building it."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+import contextlib
 from importlib import resources
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from biover import archive
-from biover.config import Config, overlay, read_yaml, validate
-from biover.errors import ConfigError, suggest
+from biover.config import Config, overlay, validate
+from biover.config_files import parse_yaml
+from biover.errors import ConfigError, closest
 from biover.files import read_bytes
-from biover.parts import Part
-from biover.pipeline import Pipeline
-from biover.provenance import Provenance
-from biover.stages import State
+from biover.inheritance import inherit
+from biover.saved import Saved, assembled
 from biover.system import System
 
 SHIPPED = Path(str(resources.files("biover.configs")))
 MAX_EXTENDS = 10
 
-#: The stages whose output each stage learns from. Its state stays valid while those are unchanged.
-_LEARNS_FROM = {
-    "augment": ("align",),
-    "extract": ("align",),
-    "score": ("align", "extract"),
-    "decide": ("detect", "align", "augment", "extract", "score"),
-}
-
 
 def load(config: str | PathLike[str] | bytes = "default") -> System:
     """Open a shipped system by name, a YAML file, or a trained system's file or bytes."""
-    system = assemble(config)
+    if isinstance(config, bytes):
+        system = Saved.read(config).system()
+    else:
+        path = locate(config)
+        system = assemble(read_config(path), path)
     for part in system.pipeline.parts[:-1]:
         if part.untrained:
             raise ConfigError(
@@ -42,19 +35,22 @@ def load(config: str | PathLike[str] | bytes = "default") -> System:
     return system
 
 
-def assemble(config: str | PathLike[str] | bytes) -> System:
-    """As `load`, but parts may be left untrained."""
-    if isinstance(config, bytes):
-        return _Saved.read(config, "the trained system").system()
-    path = locate(config)
-    if saved := _Saved.at(path):
-        return saved.system()
-    data, base = _read_extended(path)
-    parsed = validate(Config, data, str(path))
-    pipeline = Pipeline(parsed, path.parent)
-    donors = [base] if base else [_Saved.at(file) for file in sorted(SHIPPED.glob("*.biover"))]
-    provenance = _inherit(pipeline, [donor for donor in donors if donor])
-    return System(path.stem, pipeline, parsed.decide.fmr, provenance)
+def assemble(content: Saved | dict[str, Any], path: Path) -> System:
+    """The system in what was read from `path`. Parts may be left untrained."""
+    if isinstance(content, Saved):
+        return content.system()
+    data, base = _extended(content, path)
+    config = validate(Config, data, str(path), also=["extends"])
+    pipeline = assembled(config, str(path))
+    donors = [base] if base else [Saved.read(_read(file), file) for file in sorted(SHIPPED.glob("*.biover"))]
+    return System(path.stem, pipeline, config.decide.fmr, inherit(pipeline, donors))
+
+
+def read_config(path: Path) -> Saved | dict[str, Any]:
+    """A trained system, or the content of a YAML file."""
+    data = _read(path)
+    trained = archive.is_archive(data) or path.suffix == ".biover"
+    return Saved.read(data, path) if trained else parse_yaml(data, path)
 
 
 def shipped() -> list[str]:
@@ -67,90 +63,42 @@ def locate(config: str | PathLike[str], folder: Path = Path()) -> Path:
     if config in shipped():
         return SHIPPED / f"{config}.biover"
     path = folder / Path(config).expanduser()
-    if not path.is_file():
-        raise ConfigError(f"{path} is neither a file nor a shipped system; {suggest(str(config), shipped())}")
+    with contextlib.suppress(OSError):  # reading the file will say what is wrong
+        if not fspath(config) or not path.exists():
+            raise ConfigError(_not_found(fspath(config), path))
     return path
 
 
-@dataclass(frozen=True)
-class _Saved:
-    """A trained system, read and not yet built."""
-
-    header: dict[str, Any]
-    arrays: archive.Arrays
-    where: str
-
-    @classmethod
-    def read(cls, data: bytes, where: str) -> Self:
-        return cls(*archive.unpack("trained system", data, where), where)
-
-    @classmethod
-    def at(cls, path: Path) -> Self | None:
-        data = read_bytes(path, archive.MAX_ARCHIVE_BYTES)
-        return cls.read(data, str(path)) if archive.is_archive(data) else None
-
-    @property
-    def config(self) -> Config:
-        return validate(Config, self.header["config"], self.where)
-
-    def state(self, index: int) -> State:
-        prefix = f"{index}/"
-        return {
-            name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)
-        }
-
-    def system(self) -> System:
-        config = self.config
-        pipeline = Pipeline(config)
-        for index, part in enumerate(pipeline.parts):
-            if state := self.state(index):
-                part.call("restore", state)
-        system = System(self.header["name"], pipeline, config.decide.fmr, Provenance.from_arrays(self.arrays))
-        if system.fingerprint != self.header["fingerprint"]:
-            raise ConfigError(
-                f"{self.where}: a model file or plugin has changed since it was trained; "
-                "put the old one back, or train the system again"
-            )
-        return system
+def _not_found(config: str, path: Path) -> str:
+    nearby = [file.name for suffix in ("yaml", "yml", "biover") for file in path.parent.glob(f"*.{suffix}")]
+    if guess := closest(path.name, nearby, cutoff=0.7):
+        advice = f"did you mean {str(Path(config).with_name(guess))!r}?"
+    elif guess := closest(config, shipped()):
+        advice = f"did you mean {guess!r}?"
+    else:
+        advice = f"check the path, or choose from: {', '.join(shipped())}"
+    return f"{config!r} is neither a file nor a shipped system; {advice}"
 
 
-def _read_extended(path: Path, depth: int = 0) -> tuple[dict[str, Any], _Saved | None]:
+def _read(path: Path) -> bytes:
+    return read_bytes(path, archive.MAX_ARCHIVE_BYTES)
+
+
+def _extended(
+    content: Saved | dict[str, Any], path: Path, depth: int = 0
+) -> tuple[dict[str, Any], Saved | None]:
     """A config with what it `extends` filled in, and the trained system at the root of that chain."""
-    if saved := _Saved.at(path):
-        return saved.header["config"], saved
-    data = read_yaml(path)
-    if (parent := data.pop("extends", None)) is None:
-        return data, None
+    if isinstance(content, Saved):
+        return content.config(), content
+    if (name := content.pop("extends", None)) is None:
+        return content, None
     if depth == MAX_EXTENDS:
         raise ConfigError(f"{path}: `extends` goes round in a circle, or deeper than {MAX_EXTENDS} files")
-    inherited, base = _read_extended(locate(str(parent), path.parent), depth + 1)
-    return overlay(inherited, data), base
-
-
-def _inherit(pipeline: Pipeline, donors: list[_Saved]) -> Provenance:
-    """Restore what the closest trained system learnt under the same settings."""
-    offers = [(list(_reusable(pipeline, donor)), donor) for donor in donors]
-    reusable, donor = max(offers, key=lambda offer: len(offer[0]), default=([], None))
-    if not reusable or not donor:
-        return Provenance()
-    for part, state in reusable:
-        part.call("restore", state)
-    return Provenance.from_arrays(donor.arrays)
-
-
-def _reusable(pipeline: Pipeline, donor: _Saved) -> Iterator[tuple[Part, State]]:
-    ours = _lineages([(part.stage, part.identity) for part in pipeline.parts])
-    theirs = _lineages(donor.header["identities"])
-    for part, lineage in zip(pipeline.parts, ours, strict=True):
-        if lineage in theirs and (state := donor.state(theirs.index(lineage))):
-            yield part, state
-
-
-def _lineages(parts: list[tuple[str, dict[str, Any]]]) -> list[str]:
-    """For each part, its own settings and those of the parts that it learns from."""
-    return [
-        json.dumps(
-            [own, [other for name, other in parts if name in _LEARNS_FROM.get(stage, ())]], sort_keys=True
-        )
-        for stage, own in parts
-    ]
+    if not isinstance(name, str):
+        raise ConfigError(f"{path}: extends: give one shipped system's name, or one file")
+    try:
+        parent = locate(name, path.parent)
+    except ConfigError as error:
+        raise ConfigError(f"{path}: extends: {error}") from None
+    inherited, base = _extended(read_config(parent), parent, depth + 1)
+    return overlay(inherited, content), base

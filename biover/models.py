@@ -1,14 +1,14 @@
 """Pretrained model files: where they are kept, and the one download that biover makes."""
 
 import os
-import shutil
+import stat
 import tempfile
 from pathlib import Path
 
 import platformdirs
 
-from biover.errors import InputError, ModelError, suggest
-from biover.files import read_bytes, sha256, write_atomically
+from biover.errors import InputError, ModelError, PluginError, suggest
+from biover.files import read_bytes, sha256, unreadable, write_atomically
 from biover.hooks import ModelFile
 from biover.registry import registry
 
@@ -28,6 +28,8 @@ def model_path(name: str) -> Path:
     models = registry().models
     if name not in models:
         raise ModelError(f"no model is named {name!r}; {suggest(name, list(models))}")
+    if len(owners := registry().publishers[name].values()) > 1:
+        raise PluginError(f"{' and '.join(owners)} offer different models named {name!r}; uninstall one")
     model = models[name]
     path = models_folder() / model.filename
     if not path.exists():
@@ -40,34 +42,43 @@ def model_path(name: str) -> Path:
 
 
 def is_intact(model: ModelFile, path: Path) -> bool:
-    return path.is_file() and path.stat().st_size == model.size and sha256(path) == model.sha256
+    try:
+        return path.is_file() and path.stat().st_size == model.size and sha256(path) == model.sha256
+    except OSError as error:
+        raise ModelError(unreadable(path, error)) from None
 
 
-def import_models(path: Path) -> list[ModelFile]:
-    """Copy in a model file, or those in a folder. They are known by their hashes, whatever their names."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist; check the path")
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
+def import_models(*paths: Path) -> list[ModelFile]:
+    """Copy in model files, or those in folders. They are known by their hashes, whatever their names."""
+    found = {model: file for path in paths for model, file in _models_at(path).items()}
+    for model, file in found.items():
+        write_atomically(models_folder() / model.filename, read_bytes(file, model.size))
+    return list(found)
+
+
+def _models_at(path: Path) -> dict[ModelFile, Path]:
+    try:
+        files = sorted(path.iterdir()) if stat.S_ISDIR(path.stat().st_mode) else [path]
+    except OSError as error:
+        raise InputError(unreadable(path, error)) from None
     found = {model: file for file in files for model in known_models() if is_intact(model, file)}
     if not found:
         wanted = " or ".join(model.filename for model in known_models())
         raise ModelError(f"nothing at {path} has the SHA-256 of a known model; give it {wanted}")
-    for model, file in found.items():
-        write_atomically(models_folder() / model.filename, read_bytes(file, model.size))
-    return list(found)
+    return found
 
 
 def _download(model: ModelFile, path: Path) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
-    folder = tempfile.mkdtemp(prefix="biover-")
     try:
-        # The files are public, so the user's hub token stays at home.
-        file = Path(hf_hub_download(model.repository, model.filename, local_dir=folder, token=False))
-        if not is_intact(model, file):
-            raise ValueError("the download has the wrong SHA-256")
-        data = file.read_bytes()
+        with tempfile.TemporaryDirectory(prefix="biover-") as folder:
+            # The files are public, so the user's hub token stays at home.
+            file = Path(hf_hub_download(model.repository, model.filename, local_dir=folder, token=False))
+            if not is_intact(model, file):
+                raise ValueError("the download has the wrong SHA-256")
+            data = file.read_bytes()
     except Exception as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise ModelError(
@@ -75,6 +86,4 @@ def _download(model: ModelFile, path: Path) -> None:
             f"https://huggingface.co/{model.repository}/resolve/main/{model.filename} and run "
             "`biover models import FILE`, or set BIOVER_MODELS to a folder that holds it"
         ) from error
-    finally:
-        shutil.rmtree(folder)
     write_atomically(path, data)

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +12,15 @@ from pydantic import BaseModel, ConfigDict, create_model
 from pydantic_core import to_jsonable_python
 
 from biover.config import Spec, validate
+from biover.config_files import Text
 from biover.errors import BioverError, ConfigError, PluginError
-from biover.files import sha256
+from biover.files import sha256, unreadable
 from biover.hooks import Stage
 from biover.registry import Offer, registry
 from biover.stages import CONTRACTS, State, Stateful
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Part:
     offer: Offer
     instance: Any
@@ -45,9 +46,41 @@ class Part:
     def state(self) -> State:
         return self.call("state") if isinstance(self.instance, Stateful) else {}
 
+    def matches(self, identity: dict[str, Any]) -> bool:
+        return _describes(identity, self.identity)
+
+    def adopt(self, identity: dict[str, Any]) -> bool:
+        """Take on a saved identity if it describes this part, so that the fingerprint stays as it was."""
+        if same := self.matches(identity):
+            self.identity = identity
+        return same
+
+    def learns_as(self, identity: dict[str, Any]) -> bool:
+        """Whether state that was learnt under a saved identity is valid here.
+
+        A component lists the parameters that its state does not depend on in `adjustable`.
+        """
+        return _describes(identity, self.identity, getattr(self.instance, "adjustable", ()))
+
+
+def _describes(saved: Any, ours: Any, ignored: Collection[str] = ()) -> bool:
+    """Whether identities agree. A parameter that is newer than `saved` agrees while it has its default."""
+    if saved == ours:
+        return True
+    if not (isinstance(saved, dict) and isinstance(ours, dict) and saved.get("use", 0) == ours.get("use")):
+        return False
+    fields = schema(registry().find(ours["use"]).load()).model_fields
+    defaults = {
+        name: to_jsonable_python(field.default) for name, field in fields.items() if not field.is_required()
+    }
+    saved = defaults | saved
+    return saved.keys() == ours.keys() and all(
+        key in ignored or _describes(saved[key], ours[key]) for key in ours
+    )
+
 
 def build(spec: Spec, stage: Stage | None = None, folder: Path = Path()) -> Part:
-    """Make the component that `spec` names. Relative paths in it start from `folder`."""
+    """Make the component that `spec` names. Relative paths start from their YAML file, or else `folder`."""
     return build_offer(registry().find(spec.use, stage), spec.parameters, folder)
 
 
@@ -55,7 +88,8 @@ def build_offer(offer: Offer, parameters: Mapping[str, Any], folder: Path = Path
     component, name, stage = offer.load(), offer.component.name, offer.component.stage
     with _blame(offer, "the type hints of its constructor"):
         model = schema(component)
-    values = {key: _resolve(value, folder) for key, value in validate(model, parameters, f"{stage} {name!r}")}
+    checked = validate(model, parameters, f"{stage} {name!r}", also=["fmr"] * (stage == "decide"))
+    values = {key: _resolve(value, parameters.get(key), folder) for key, value in checked}
     with _blame(offer, "its constructor"):
         instance = component(**{key: value.argument for key, value in values.items()})
     if not isinstance(instance, CONTRACTS[stage]):
@@ -92,17 +126,27 @@ class _Value:
     identity: Any
 
 
-def _resolve(value: Any, folder: Path) -> _Value:
+def _resolve(value: Any, written: Any, folder: Path) -> _Value:
     if isinstance(value, Spec):
         nested = build(value, folder=folder)
         return _Value(nested.instance, nested.spec, nested.identity)
     if isinstance(value, Path):
-        path = (folder / value.expanduser()).resolve()
-        if not path.exists():
-            raise ConfigError(f"the config names {path}, which does not exist; put it there or fix the path")
-        return _Value(path, str(path), sha256(path))
-    plain = to_jsonable_python(value)
+        return _resolve_path((written.folder if isinstance(written, Text) else folder) / value.expanduser())
+    if isinstance(value, list | tuple) and any(isinstance(item, Path) for item in value):
+        items = [_resolve(*pair, folder) for pair in zip(value, written or value, strict=True)]
+        paths = type(value)(item.argument for item in items)
+        return _Value(paths, [item.saved for item in items], [item.identity for item in items])
+    # A set's order changes from one process to the next, and a fingerprint must not.
+    plain = to_jsonable_python(sorted(value) if isinstance(value, set | frozenset) else value)
     return _Value(value, plain, plain)
+
+
+def _resolve_path(path: Path) -> _Value:
+    path = path.resolve()
+    try:
+        return _Value(path, str(path), sha256(path))
+    except OSError as error:
+        raise ConfigError(unreadable(path, error)) from None
 
 
 @contextmanager

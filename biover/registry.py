@@ -34,6 +34,7 @@ class Registry:
     def __init__(self) -> None:
         self.offers: list[Offer] = []
         self.models: dict[str, ModelFile] = {}
+        self.publishers: dict[str, dict[str, str]] = {}  # for a model's name, the owner of each SHA-256
         self.broken: dict[str, str] = {}
         for entry in entry_points(group="biover"):
             self._discover(entry)
@@ -55,6 +56,8 @@ class Registry:
         else:
             self.offers += [Offer(component, owner) for component in components]
             self.models = models | self.models
+            for name, model in models.items():
+                self.publishers.setdefault(name, {})[model.sha256] = owner
 
     def find(self, name: str, stage: Stage | None = None) -> Offer:
         offers = [offer for offer in self.offers if offer.component.name == name]

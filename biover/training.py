@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from biover import archive
-from biover.config import Spec, read_yaml, validate
+from biover.config import Spec, validate
 from biover.errors import AcquisitionError, ConfigError, InputError
 from biover.faces import Detection, Face, Features, Floats, Image
 from biover.files import read_bytes, write_atomically
 from biover.lists import Sample, read_samples
-from biover.loading import SHIPPED, assemble, locate, shipped
+from biover.loading import SHIPPED, assemble, locate, read_config, shipped
 from biover.media import read_image
 from biover.parts import Part, build
 from biover.pipeline import Pipeline
@@ -106,11 +106,12 @@ def read_model(path: Path) -> State:
 def train(config: str | PathLike[str], data: str | PathLike[str], *, seed: int = 0) -> System | TrainedModel:
     """Fit a config to a list of images. A config that starts with `use` is one model; any other, a system."""
     path = SHIPPED / f"{config}.yaml" if config in shipped() else locate(config)
-    trained = archive.is_archive(read_bytes(path, archive.MAX_ARCHIVE_BYTES))
-    if trained or "use" not in (content := read_yaml(path)):
-        return _train_system(assemble(path), read_samples(data), seed)
-    part = build(validate(Spec, content, str(path)), "model", path.parent)
+    content = read_config(path)
+    if not isinstance(content, dict) or "use" not in content:
+        return _train_system(assemble(content, path), read_samples(data), seed)
+    part = build(validate(Spec, content, str(path)), "model")
     part.call("fit", Training(read_samples(data), seed=seed))
+    part.require(not part.untrained, "its state once it is fitted")
     return TrainedModel(part)
 
 
@@ -118,12 +119,12 @@ def _train_system(start: System, samples: Sequence[Sample], seed: int) -> System
     pipeline, provenance = start.pipeline, Provenance.of(samples)
     training = Training(samples, pipeline, seed)
     for part in pipeline.parts[:-1]:
+        inherited = part.state() and archive.digest(None, part.state())
         if isinstance(part.instance, Trainable):
-            inherited = part.state()
             part.call("fit", training)
             part.require(not part.untrained, "its state once it is fitted")
-            if inherited and archive.digest(None, inherited) == archive.digest(None, part.state()):
-                provenance |= start.provenance
+        if inherited and inherited == archive.digest(None, part.state()):
+            provenance |= start.provenance
     if isinstance(pipeline.decider.instance, Stateful):
         # A calibration describes the scores of the state that was just replaced.
         pipeline.decider.call("restore", {})

@@ -4,10 +4,14 @@ import sys
 from pathlib import Path
 
 import hypothesis
+import PIL.Image
 import pytest
 
 import biover
 from benchmarks.data import DATA
+from biover.cli import main
+from biover.registry import registry
+from tests.people import passport, snapshot
 
 pytest_plugins = ["tests.postgres", "tests.galleries"]
 
@@ -61,3 +65,34 @@ def run():
         return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, **options)
 
     return command
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """As `run`, but in this process, which saves a second a call."""
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["biover", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(sys.argv, stop.value.code, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """Work in a folder that holds passport.jpg and door.jpg of one person, stranger.jpg, and wall.jpg."""
+    for name, image in {"passport": passport(0), "door": snapshot(0), "stranger": snapshot(1)}.items():
+        PIL.Image.fromarray(image).save(tmp_path / f"{name}.jpg", quality=95)
+    PIL.Image.new("RGB", (160, 120), "grey").save(tmp_path / "wall.jpg")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def register():
+    """`biover.register`, for this test alone."""
+    yield biover.register
+    registry.cache_clear()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from biover.errors import InputError
+from biover.rates import parse_rate
 
 _CONFIG_HELP = "A shipped system's name, a YAML file or a trained system."
 
@@ -40,9 +41,9 @@ def rate(text: str | None) -> float | None:
     if text is None:
         return None
     try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"--fmr takes a rate such as 0.001 or 0.1%, not {text!r}") from None
+        return parse_rate(text)
+    except ValueError as error:
+        raise InputError(f"--fmr {error}") from None
 
 
 def four_numbers(text: str | None, option: str) -> list[float] | None:
@@ -55,6 +56,18 @@ def four_numbers(text: str | None, option: str) -> list[float] | None:
     return [a, b, c, d]
 
 
-def eye_points(text: str | None) -> list[list[float]] | None:
-    numbers = four_numbers(text, "--eyes")
+def eye_points(text: str | None, option: str = "--eyes") -> list[list[float]] | None:
+    numbers = four_numbers(text, option)
     return None if numbers is None else [numbers[:2], numbers[2:]]
+
+
+def spare(inputs: list[Path], out: Path | None, option: str) -> None:
+    """Refuse to write over what the command reads."""
+    if out and out.exists() and any(path.exists() and path.samefile(out) for path in inputs):
+        raise InputError(f"{option} would overwrite the input {out}; choose another name")
+
+
+def system_out(out: Path) -> None:
+    """Refuse, before the long work, an --out that can't be meant for trained state."""
+    if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
+        raise InputError(f"--out names the system to write, such as site.biover, and not {out}")

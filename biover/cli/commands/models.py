@@ -54,6 +54,5 @@ def import_files(
     """Copy in model files that were downloaded elsewhere."""
     from biover.models import import_models
 
-    for path in paths:
-        import_models(path)
+    import_models(*paths)
     list_models(as_json)

@@ -22,6 +22,8 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Fit a config's components to a list of images."""
+    options.system_out(out)
+    options.spare([data], out, "--out")
     trained = biover.train(config, data, seed=seed)
     advice = ""
     if isinstance(trained, biover.System):

@@ -1,0 +1,128 @@
+"""The manual's examples run, and its links and names lead somewhere."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import PIL.Image
+import pytest
+
+from benchmarks.data import write_list
+from tests import command_reference
+from tests.clips import write_clip
+from tests.conftest import ROOT
+from tests.people import passport, snapshot
+
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SHOWN_STATUS = {"no match": 1, "biover: error": 2, "inconclusive": 3}
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def prose(page):
+    return FENCE.sub("", read(page))
+
+
+def examples(page):
+    """The kind, first line number and text of each block that runs."""
+    text = read(page)
+    blocks = (block for block in FENCE.finditer(text) if block[1] in ("console", "python"))
+    return [(block[1], text.count("\n", 0, block.start(2)), block[2]) for block in blocks]
+
+
+def pages(chosen):
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def readers_files(desk):
+    """What the examples take for granted, beside the desk's photos."""
+    write_clip("door.mp4", [snapshot(0)] * 10)
+    rows = []
+    for person in range(2, 6):
+        for role, image in (("reference", passport(person)), ("probe", snapshot(person))):
+            rows.append({"path": f"{role}{person}.jpg", "subject": f"person{person}", "role": role})
+            PIL.Image.fromarray(image).save(rows[-1]["path"], quality=95)
+    write_list(Path("trials.csv"), rows)
+    write_list(Path("people.csv"), [{key: row[key] for key in ("path", "subject")} for row in rows[::2]])
+
+
+def run_console(block, cli):
+    """A command exits 0, unless it ends in `# exit N` or is shown with another outcome."""
+    for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        line, _, shown = entry.partition("\n")
+        wanted = next((status for start, status in SHOWN_STATUS.items() if shown.startswith(start)), 0)
+        if stated := re.search(r"# exit (\d+)", line):
+            wanted = int(stated[1])
+        if line.startswith("biover ") and not re.search(r"[|&;<>$*]", line):
+            done = cli(*shlex.split(line, comments=True)[1:])
+        else:
+            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+            done = subprocess.run(line, shell=True, capture_output=True, env=os.environ | {"PATH": path})
+        assert done.returncode == wanted, f"$ {line}\n{done.stdout}{done.stderr}"
+
+
+@pages(list(filter(examples, PAGES)))
+@pytest.mark.usefixtures("readers_files", "register")
+def test_the_examples_run_in_order(page, cli):
+    namespace = {"__name__": "reader"}
+    for kind, line, block in examples(page):
+        if kind == "console":
+            run_console(block, cli)
+        else:
+            exec(compile("\n" * line + block, page, "exec"), namespace)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    return re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose(page))
+
+
+@pages(PAGES)
+def test_links_and_pictures_lead_somewhere(page):
+    for path, anchor in links(page):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    tabled = re.findall(r"^\|.*?\]\((docs/[^)#]+)\)", prose(README), re.MULTILINE)
+    assert set(PAGES[1:]) - {ROOT / path for path in tabled} == set()
+
+
+def test_every_picture_is_shown():
+    shown = {(page.parent / path).resolve() for page in PAGES for path, _ in links(page)}
+    assert set((ROOT / "docs/images").resolve().iterdir()) - shown == set()
+
+
+def test_the_command_reference_is_current():
+    assert read(command_reference.PAGE) == command_reference.reference(), (
+        "run `python -m tests.command_reference`"
+    )
+
+
+def test_every_environment_variable_is_documented():
+    sources = [*(ROOT / "biover").rglob("*.py"), *(ROOT / "plugins").rglob("*.py")]
+    used = {name for source in sources for name in re.findall(r"BIOVER_[A-Z_]+", read(source))}
+    assert used - set(re.findall(r"BIOVER_[A-Z_]+", read(ROOT / "docs/configs.md"))) == set()
+
+
+def test_the_map_of_the_papers_names_code_that_exists():
+    cited = re.findall(r"\[`([\w.]+)`\]\(([^)]+\.py)\)", read(ROOT / "docs/papers.md"))
+    assert len(cited) > 40
+    for name, path in cited:
+        source = read(ROOT / "docs" / path)
+        for word in name.split("."):
+            assert re.search(rf"^\s*(def |class )?{word}\b[(: ]", source, re.MULTILINE), f"{name} in {path}"

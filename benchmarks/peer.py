@@ -34,7 +34,7 @@ class Peer:
 
     def embed_clip(self, clip: str | Path) -> list[biover.Floats]:
         """The embedding of each face in each frame."""
-        capture, embeddings = cv2.VideoCapture(str(clip)), []
+        capture, embeddings = cv2.VideoCapture(str(clip)), list[biover.Floats]()
         while (frame := capture.read()[1]) is not None:
             embeddings += self._embeddings(frame)
         capture.release()

@@ -4,29 +4,28 @@ import argparse
 import contextlib
 import logging
 import os
+import platform
 import tempfile
 from pathlib import Path
 
 import cv2
 import joblib
 
-from benchmarks.speed import growth, race
+from benchmarks.speed import growth, precision, race
 from benchmarks.speed.features import FEATURES
 from benchmarks.speed.inputs import Inputs
-from biover_plugins.neural import engine
+from biover.models import models_folder
 
-PARTS = ("race", "start", "growth")
+PARTS = ("race", "start", "precision", "growth")
 ROWS = list(dict.fromkeys([*race.ROWS, *FEATURES]))
 
 
 def machine() -> str:
-    facts = Path("/proc/cpuinfo").read_text().partition("model name")[2]
-    settings = engine._settings(engine.openvino().Core())
-    threads = [f"{name}={value}" for name, value in os.environ.items() if "_THREADS" in name]
+    name = Path("/proc/cpuinfo").read_text().partition("model name\t: ")[2].partition("\n")[0]
+    limits = " ".join(f"{key}={value}" for key, value in os.environ.items() if "_THREADS" in key)
     return (
-        f"{facts.splitlines()[0].strip(': ' + chr(9))}, {joblib.cpu_count()} cores. "
-        f"biover in {settings['INFERENCE_PRECISION_HINT']}; OpenCV {cv2.__version__} in f32, "
-        f"on {cv2.getNumThreads()} threads. {' '.join(threads)}"
+        f"{name or platform.machine()}, {joblib.cpu_count()} cores. biover in {precision.in_use()}. "
+        f"OpenCV {cv2.__version__} in f32, on {cv2.getNumThreads()} threads. Limits: {limits or 'none'}."
     )
 
 
@@ -40,6 +39,8 @@ def report(only: list[str], inputs: Inputs, quick: bool) -> None:
         race.run(names, inputs, size)
     if "start" in parts:
         race.start_up(inputs, size)
+    if "precision" in parts and precision.has_bf16():
+        precision.cross(inputs, 2 if quick else 30)
     if "growth" in parts:
         growth.run([name for name in FEATURES if name in rows], inputs, [1] if quick else [1, 10])
 
@@ -56,7 +57,9 @@ def main() -> None:
         os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Inputs((options.cache or Path(scratch, "inputs")).resolve())
-        os.environ["BIOVER_KEY_DIR"] = str(Path(scratch, "keys"))
+        os.environ.update(
+            BIOVER_KEY_DIR=str(Path(scratch, "keys")), BIOVER_MODELS=str(models_folder().resolve())
+        )
         with contextlib.chdir(scratch):
             report(options.only, inputs, options.quick)
 

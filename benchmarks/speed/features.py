@@ -14,7 +14,6 @@ from benchmarks.speed import rival
 from benchmarks.speed.inputs import FPS, Inputs
 from biover.gallery.bulk import enrol_all
 from biover.generation import encode, load_generator
-from biover.loading import SHIPPED
 
 Request = tuple[str, dict[str, Any]]  # such as "GET /v1/system", and httpx's arguments
 
@@ -86,7 +85,7 @@ def _clip(inputs: Inputs, scale: int) -> Job:
 
 
 def _train(inputs: Inputs, scale: int) -> Job:
-    start, data = SHIPPED / "wong2009.biover", inputs.studio(8 * scale)
+    start, data = inputs.config(), inputs.studio(10 * scale)
     return Job(
         lambda _: biover.train(start, data).save("out.biover"),
         ["train", start, data, "--out", "out.biover"],
@@ -189,7 +188,7 @@ FEATURES = {
     "1080p": Feature("Verify a frame", "1080p, 21 MP", _1080p),
     "4k": Feature("Verify 4K frames", "1, 10 frames", _4k),
     "clip": Feature("Verify a 1080p clip", "3, 30 s", _clip),
-    "train": Feature("Train `wong2009`", "48, 480 images", _train),
+    "train": Feature("Train `wong2009`, one view", "40, 400 images", _train),
     "calibrate": Feature("Calibrate", "40, 400 images", _calibrate),
     "evaluate": Feature("Evaluate", "40, 400 images", _evaluate),
     "generate": Feature("Generate", "4, 40 faces", _generate),

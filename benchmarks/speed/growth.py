@@ -24,21 +24,28 @@ TURNS, ENOUGH_SECONDS = 9, 0.3
 
 def run(names: Sequence[str], inputs: Inputs, scales: Sequence[int]) -> None:
     heading("Feature", "Sizes", "Through", "Usual", "Ten times", "Time grows")
+    faults = []
     for name in names:
-        feature = FEATURES[name]
-        jobs, labels = _jobs(name, inputs, scales), (feature.title, feature.sizes)
-        for job in jobs:
-            _make_gallery(job, inputs)
-        for through, costs in _measure(name, inputs, scales, jobs):
-            usual, *larger = costs
-            grown = (larger[0], f"{larger[0].seconds / usual.seconds:.1f}×") if larger else ("", "")
-            row(*labels, through, usual, *grown)
-            labels = ("", "")
+        try:
+            _report(name, inputs, scales)
+        except (biover.BioverError, RuntimeError) as error:
+            error.add_note(f"in the rows of {name}")
+            faults.append(error)
+    if faults:
+        raise ExceptionGroup("some features failed", faults)
 
 
-def _measure(
-    name: str, inputs: Inputs, scales: Sequence[int], jobs: Sequence[Job]
-) -> Iterator[tuple[str, list[Cost]]]:
+def _report(name: str, inputs: Inputs, scales: Sequence[int]) -> None:
+    labels = FEATURES[name].title, FEATURES[name].sizes
+    for through, (usual, *larger) in _measure(name, inputs, scales):
+        grown = (larger[0], f"{larger[0].seconds / usual.seconds:.1f}×") if larger else ("", "")
+        row(*labels, through, usual, *grown)
+        labels = ("", "")
+
+
+def _measure(name: str, inputs: Inputs, scales: Sequence[int]) -> Iterator[tuple[str, list[Cost]]]:
+    for job in (jobs := _jobs(name, inputs, scales)):
+        _make_gallery(job, inputs)
     yield "Library", _in_child(_library, name, inputs, scales)
     yield "CLI", [_command(job) for job in jobs]
     if jobs[0].requests:
@@ -51,14 +58,14 @@ def _jobs(name: str, inputs: Inputs, scales: Sequence[int]) -> list[Job]:
     return [FEATURES[name].job(inputs, scale) for scale in scales]
 
 
-def _in_child(route: Callable[[str, Inputs, Sequence[int]], list[Cost]], *arguments: object) -> list[Cost]:
+def _in_child(route: Callable[..., list[Cost]], *arguments: object) -> list[Cost]:
     """A fresh process, for a peak of its own. The smaller size runs first, since a peak never falls."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(route, *arguments).result()  # type: ignore[arg-type]
+        return pool.submit(route, *arguments).result()
 
 
 def _library(name: str, inputs: Inputs, scales: Sequence[int]) -> list[Cost]:
-    jobs, costs = _jobs(name, inputs, [scales[0], *scales]), []
+    jobs, costs = _jobs(name, inputs, [scales[0], *scales]), list[Cost]()
     system = biover.load(jobs[0].system)
     for job in jobs:
         with _workplace(job), biover.Gallery.open(system=system) as gallery:
@@ -77,16 +84,19 @@ def _command(job: Job) -> Cost:
 
 
 def _http(job: Job) -> Cost:
-    from benchmarks.service import serving  # its clients would add to every child's memory
+    from benchmarks.service import Call, serving  # its clients would add to every child's memory
 
     with _workplace(job) as folder:
         others = _children()
         with serving(folder) as service:
 
+            def send(call: Call) -> None:
+                _require_answer(*service.send(call))
+
             def turn() -> float:
                 requests = job.requests() if job.requests else []
                 calls = [service.prepare(line, **content) for line, content in requests]
-                return timed(lambda: [_require_answer(*service.send(call)) for call in calls])
+                return sum(timed(functools.partial(send, call)) for call in calls)
 
             (server,) = _children() - others
             turn()

@@ -83,7 +83,7 @@ class Inputs:
         return self._once(f"clip-{person}-{frames}-{scale}.mp4", lambda path: _repeat(once, path, scale))
 
     def trials(self, people: int, images: int) -> Path:
-        """A CFP reference for each person, and probes of both views, clean and at 56, 36 and 24 px."""
+        """A CFP reference for each person, and probes clean and at 56, 36 and 24 px, frontal ones first."""
 
         def write(path: Path) -> None:
             probes = math.ceil((images / people - 1) / 8)
@@ -101,12 +101,17 @@ class Inputs:
         return self._once(f"trials-{people}-{images}.csv", write)
 
     def studio(self, people: int) -> Path:
-        """A training list of six London photos a person. What is trained on it is thrown away."""
-        index = [row for row in rows("london") if abs(int(row["yaw"])) <= 60]
+        """Four London photos a person, at two yaws. What is trained on them is thrown away."""
+        index = [row for row in rows("london") if row["yaw"] in ("0", "40")]
         subjects = sorted({row["subject"] for row in index})[:people]
         columns = ("path", "subject", "yaw", "expression")
         entries = [{name: row[name] for name in columns} for row in index if row["subject"] in subjects]
         return self._once(f"studio-{people}.csv", lambda path: write_list(path, entries))
+
+    def config(self) -> Path:
+        """`wong2009` with the one view that `studio` can teach."""
+        text = "extends: wong2009\naugment: [{use: pose_regression, yaws: [40]}]\nextract: {components: 20}\n"
+        return self._once("one-view.yaml", lambda path: path.write_text(text))
 
     def roster(self, people: int) -> Path:
         """A list of passport photos, each under its own id."""
@@ -176,7 +181,7 @@ def _repeat(clip: Path, path: Path, times: int) -> None:
         for lap in range(times):
             with av.open(str(clip)) as source:
                 video = source.streams.video[0]
-                stream = out.streams[0] if lap else out.add_stream_from_template(video)
+                stream = out.streams.video[0] if lap else out.add_stream_from_template(video)
                 shift = lap * (video.duration or 0)
                 for packet in source.demux(video):
                     if packet.pts is not None and packet.dts is not None:

@@ -103,9 +103,3 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
             # The target belongs to the system, so naming a decider must not loosen it.
             merged[key] = ({"fmr": old["fmr"]} if key == "decide" and "fmr" in old else {}) | value
     return merged
-
-
-def read_yaml(path: Any) -> dict[str, Any]:
-    from biover.config_files import parse_yaml
-
-    return parse_yaml(path.read_bytes(), path)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biover.archive import Arrays
 from biover.files import sha256
@@ -28,7 +29,7 @@ class Provenance:
         """The subjects whose id, or any of whose files, the system learnt from."""
         return {sample.subject for sample in samples if not self.hashes.isdisjoint(_hashes(sample))}
 
-    def to_arrays(self) -> Arrays:
+    def to_arrays(self) -> dict[str, NDArray[np.uint64]]:
         return {"provenance": np.array(sorted(self.hashes), np.uint64)}
 
     @classmethod

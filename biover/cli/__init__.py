@@ -1,6 +1,8 @@
 """The command line. Modules here import the library inside their commands, so that `--help` is quick."""
 
+import atexit
 import contextlib
+import gc
 import io
 import json
 import logging
@@ -16,6 +18,9 @@ INTERRUPTED = 130
 
 def main() -> NoReturn:
     """Run a command. Statuses 0 and 1 are verdicts, so every way of failing must end in another."""
+    # Imports make many objects and little garbage: collecting less, and not at exit, shortens a cold start.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # An id that the terminal can't show must not turn finished work into an error.
         sys.stdout.reconfigure(errors="backslashreplace")

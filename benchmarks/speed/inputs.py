@@ -78,7 +78,7 @@ class Inputs:
     def clip(self, person: int, frames: int, scale: int = 1) -> Path:
         """1080p H.264, in which the face crosses the room and grows from 40 to 80 px, `scale` times over."""
         once = self._once(
-            f"clip-{person}-{frames}-1.mp4", lambda path: write_clip(path, _walk(person, frames), FPS, crf=23)
+            f"clip-{person}-{frames}-1.mp4", lambda path: write_clip(path, _walk(person, frames), FPS, crf=20)
         )
         return self._once(f"clip-{person}-{frames}-{scale}.mp4", lambda path: _repeat(once, path, scale))
 

@@ -88,7 +88,7 @@ def steps(london: Sequence[Sample]) -> Columns:
         "Blocks that follow the motion, and keep their detail": (by_eyes, follow, {}),
         "A multi-angle impostor model": (by_eyes, follow, cohort),
         "Alignment by eyes and mouth": (upright, follow, cohort),
-        "Even light": (upright, follow, cohort | {"extract": {"use": "pca", "even_light": True}}),
+        "(Even light)": (upright, follow, cohort | {"extract": {"use": "pca", "even_light": True}}),
         "Local features and CCA in place of PCA": (upright, follow | {"ridge": 3}, local),
         "(The same with views that are almost only moved)": (upright, follow | {"ridge": 1000}, local),
     }

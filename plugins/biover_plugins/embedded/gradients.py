@@ -26,17 +26,16 @@ def histograms(images: Image | Floats, floor: float = 0.5) -> Floats:
     count, height, width = images.shape
     # With the images in one column and a margin on each, strips of any height can be worked alone.
     rows, columns = _edged(height, 5), _edged(width, 3)
-    column: Image | Floats = images.take(rows, axis=1).take(columns, axis=2).reshape(-1, width + 6)
+    column = images.take(rows, axis=1).take(columns, axis=2).reshape(-1, width + 6)
     strip = CELL * max(_PIXELS_A_STEP // (CELL * width), 4)
-    column = np.concatenate([column, column[-6:]])
-    strips = [_cells(column[top : top + strip + 6]) for top in range(0, len(column) - 6, strip)]
+    padded = np.concatenate([column, column[-6:]], dtype=np.float32)
+    strips = [_cells(padded[top : top + strip + 6]) for top in range(0, len(column), strip)]
     cells = np.concatenate(strips, axis=1).reshape(DIRECTIONS, count, -1, width // CELL)[:, :, :-2]
     contrast = _neighbours(height // CELL) @ cells.sum(axis=0) @ _neighbours(width // CELL).T
     return np.sqrt(cells / (contrast + floor)).swapaxes(0, 1)
 
 
-def _cells(strip: Image | Floats) -> Floats:
-    strip = strip.astype(np.float32)
+def _cells(strip: Floats) -> Floats:
     x, y = strip[1:-1, 2:] - strip[1:-1, :-2], strip[2:, 1:-1] - strip[:-2, 1:-1]
     votes = _VOTES @ np.stack([x, y, np.sqrt(x * x + y * y)]).reshape(3, -1)
     np.maximum(votes, 0, out=votes)

@@ -14,9 +14,9 @@ def pack(regression: Regression, settings: Settings, sources: Floats, tolerance:
 
     The blocks that overlap a pixel average their errors away, so a weight needs only two or three bits.
     """
-    side = sources.shape[-1]
-    coefficients = regression.source.analyse((sources - regression.centre).reshape(-1, side, side))
-    spread = coefficients.std(axis=(0, 2))[:, None] + 1
+    side, some = sources.shape[-1], sources[:: len(sources) // 16 + 1]
+    coefficients = regression.source.analyse((some - regression.centre).reshape(-1, side, side))
+    spread = np.sqrt(np.square(coefficients).mean(axis=(0, 2)))[:, None] + 1
     gain = settings.coefficients / np.sqrt(12) / settings.block * np.mean(1 / settings.grid(side).cover)
     step = np.maximum(tolerance / gain / spread, abs(regression.weights).max(axis=2) / 127)
     levels = np.rint(regression.weights / step[..., None]).astype(np.int8)

@@ -1,7 +1,7 @@
 """Regularised canonical correlation, patch by patch: what two pictures of one person have in common."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,11 @@ class Moments:
         return cls(
             mean[:, 0], np.concatenate(centred, axis=1), (within + _scatter(waiting + centred)) / len(means)
         )
+
+    def widened(self, others: Floats) -> Self:
+        """Add the spread of pictures that have no partner, so that what sets them apart counts for less."""
+        spread = _scatter([others - self.mean[:, None]]) / others.shape[1]
+        return replace(self, covariance=(self.covariance + spread) / 2)
 
     def whitener(self, ridge: float) -> Floats:
         size = self.covariance.shape[-1]

@@ -15,7 +15,7 @@ from biover_plugins.wong.learnt import Learnt, nest, unnest
 
 #: Each view has projections of its own, and takes the faces up to this yaw.
 VIEWS = {"frontal": 24, "three-quarter": 65, "profile": 180}
-_FEWEST_PEOPLE, _PORTRAITS_A_PERSON = 3, 4
+_FEWEST_PEOPLE, _PORTRAITS_A_PERSON, _MOST_UNPAIRED = 3, 4, 1000
 
 
 class LocalCca(Learnt):
@@ -50,7 +50,6 @@ class LocalCca(Learnt):
         enrolled = [
             (_synthesised(faces, training), faces)
             for faces in progress(list(people.values()), "Synthesising views")
-            if any(_view(face) != "frontal" for face in faces)
         ]
         for view in list(VIEWS)[1:]:
             state |= nest(view, self._fit_turned(enrolled, view, training.rng))
@@ -75,6 +74,8 @@ class LocalCca(Learnt):
         if len(pairs) < 2 * _FEWEST_PEOPLE:
             return {}
         made = Moments.of(describe(synthetic) for synthetic, _ in pairs)
+        if unpaired := [grey for synthetic, real in sides if not real for grey in synthetic]:
+            made = made.widened(describe(unpaired[:: len(unpaired) // _MOST_UNPAIRED + 1]))
         seen = Moments.of(describe(real + [worn(grey, rng) for grey in real]) for _, real in pairs)
         synthetic, real = correlate(made, seen, self.features, self.ridge)
         return {**nest("synthetic", synthetic), **nest("real", real)}

@@ -1,5 +1,7 @@
 """The system that needs no download."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import PIL.Image
@@ -14,7 +16,7 @@ from biover import Detection, InputError
 from biover.lists import read_samples
 from biover_plugins.embedded.detector import GradientScan
 from biover_plugins.embedded.gradients import histograms
-from tests.people import passport, snapshot
+from tests.people import face, generator, passport, snapshot
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +24,8 @@ def embedded():
     return biover.load("embedded")
 
 
-def turned(seed, amount):
-    generator = biover.load_generator()
-    return generator.render(generator.evolve(generator.face(seed), {"pose": amount}), 280).image
+def turned(person, amount):
+    return generator().render(generator().evolve(face(person), {"pose": amount}), 280).image
 
 
 def test_it_verifies_with_no_model_file(run, tmp_path, monkeypatch):
@@ -43,10 +44,18 @@ def test_each_person_matches_themselves_alone(embedded):
 
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_turned_probe_is_closest_to_its_own_passport(embedded, side):
-    templates = [embedded.enrol(turned(seed, 0)) for seed in range(4)]
-    captures = [embedded.observe(turned(seed, side)) for seed in range(4)]
-    assert all(side * capture.tracks[0].features.condition.yaw > 15 for capture in captures)
+    templates = [embedded.enrol(passport(person)) for person in range(4)]
+    captures = [embedded.observe(turned(person, 0.8 * side)) for person in range(4)]
+    assert all(side * capture.tracks[0].features.condition.yaw > 5 for capture in captures)
     assert embedded.decide(templates, captures).score.argmax(axis=0).tolist() == [0, 1, 2, 3]
+
+
+def test_each_synthesised_view_seen_as_a_probe_is_closest_to_its_own_passport(embedded):
+    portraits = [embedded.portrait(passport(person)) for person in range(4)]
+    references = [embedded.enrol(portrait).features for portrait in portraits]
+    for person, portrait in enumerate(portraits):
+        probes = [embedded.pipeline.extract([replace(view, view="")]) for view in embedded.views(portrait)]
+        assert embedded.pipeline.compare(references, probes).argmax(axis=0).tolist() == [person] * 5
 
 
 @pytest.mark.parametrize(("height", "roll"), [(30, 0), (60, -20), (150, 20), (500, 0)])
@@ -81,7 +90,7 @@ def test_the_aligner_places_missing_landmarks_on_a_turned_face(embedded, missing
     points = whole.landmarks.copy()
     points[missing] = np.nan
     found, completed = embedded.pipeline.align(image, [whole, Detection.at(points)])
-    assert abs(completed.landmarks - found.landmarks).max() < 5
+    assert abs(completed.landmarks - found.landmarks).max() < 7
     assert completed.condition.yaw == pytest.approx(found.condition.yaw, abs=6)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 from pydantic_core import to_jsonable_python
@@ -113,6 +113,9 @@ def schema(component: type) -> type[BaseModel]:
 
 
 def _as_config(hint: Any) -> Any:
+    if get_origin(hint) is Annotated:
+        bare, *notes = get_args(hint)
+        return Annotated[_as_config(bare), *notes]
     for contract in CONTRACTS.values():
         if hint in (contract, contract | None):
             return Spec if hint is contract else Spec | None

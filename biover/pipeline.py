@@ -115,6 +115,7 @@ def _is_face(face: object) -> bool:
     return (
         isinstance(face, Face)
         and isinstance(face.image, np.ndarray)
-        and (face.image.dtype, face.image.shape[2:]) == (np.uint8, (3,))
+        and face.image.dtype == np.uint8
+        and face.image.shape[2:] == (3,)
         and _finite(np.array([getattr(face.condition, name, np.nan) for name in Condition.__match_args__]))
     )

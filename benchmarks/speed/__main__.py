@@ -15,6 +15,7 @@ from benchmarks.speed import growth, precision, race
 from benchmarks.speed.features import FEATURES
 from benchmarks.speed.inputs import Inputs
 from biover.models import models_folder
+from biover_plugins.neural import runtime
 
 PARTS = ("race", "start", "precision", "growth")
 ROWS = list(dict.fromkeys([*race.ROWS, *FEATURES]))
@@ -24,7 +25,7 @@ def machine() -> str:
     name = Path("/proc/cpuinfo").read_text().partition("model name\t: ")[2].partition("\n")[0]
     limits = " ".join(f"{key}={value}" for key, value in os.environ.items() if "_THREADS" in key)
     return (
-        f"{name or platform.machine()}, {joblib.cpu_count()} cores. biover in {precision.in_use()}. "
+        f"{name or platform.machine()}, {joblib.cpu_count()} cores. biover in {runtime.precision()}. "
         f"OpenCV {cv2.__version__} in f32, on {cv2.getNumThreads()} threads. Limits: {limits or 'none'}."
     )
 
@@ -39,7 +40,7 @@ def report(only: list[str], inputs: Inputs, quick: bool) -> None:
         race.run(names, inputs, size)
     if "start" in parts:
         race.start_up(inputs, size)
-    if "precision" in parts and precision.has_bf16():
+    if "precision" in parts:
         precision.cross(inputs, 2 if quick else 30)
     if "growth" in parts:
         growth.run([name for name in FEATURES if name in rows], inputs, [1] if quick else [1, 10])

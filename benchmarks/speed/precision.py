@@ -9,29 +9,26 @@ import numpy as np
 import biover
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.measuring import heading, row
-from biover_plugins.neural.engine import PRECISIONS, openvino
+from biover_plugins.neural import runtime
 
 
-def has_bf16() -> bool:
-    return "BF16" in openvino().Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-
-
-def in_use() -> str:
-    """Without the instructions, OpenVINO computes in f32 whatever it is asked."""
-    return (os.environ.get("BIOVER_PRECISION") or "bf16") if has_bf16() else "f32, as this CPU has no bf16"
+def available() -> list[str]:
+    """Without the instructions for bf16, OpenVINO computes in f32 when it is asked for that."""
+    native = runtime.core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return [precision for precision in runtime.PRECISIONS if precision != "bf16" or "BF16" in native]
 
 
 def cross(inputs: Inputs, people: int) -> None:
     """Every person's passport photo against every person's small crop."""
     templates, captures = {}, {}
-    for precision in PRECISIONS:
+    for precision in available():
         with mock.patch.dict(os.environ, BIOVER_PRECISION=precision):
             system = biover.load()
             templates[precision] = [system.enrol(inputs.passport(person)) for person in range(people)]
             captures[precision] = [system.observe(inputs.crop(person)) for person in range(people)]
     exact, mated = system.decide(templates["f32"], captures["f32"]).score, np.eye(people, dtype=bool)
     heading("Enrolled in", "Verified in", "Holders matched", "Strangers matched", "Most that a score moved")
-    for made, checked in itertools.product(PRECISIONS, repeat=2):
+    for made, checked in itertools.product(templates, repeat=2):
         decisions = system.decide(templates[made], captures[checked])
         matches = np.array(
             [decisions.outcome(*pair) is biover.Outcome.MATCH for pair in np.ndindex(mated.shape)]

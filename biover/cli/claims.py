@@ -31,14 +31,7 @@ class Claim:
 
     def check(self, system: "System", template: "Template", portrait: "Portrait | None") -> "Verdict":
         """Verify, and draw the evidence if it was asked for. `portrait` is needed only for that."""
-        if (
-            self.evidence
-            and self.evidence.exists()
-            and any(map(self.evidence.samefile, filter(Path.exists, self.probes)))
-        ):
-            raise biover.InputError(
-                f"--evidence would overwrite the probe {self.evidence}; choose another name"
-            )
+        options.spare(self.probes, self.evidence, "--evidence")
         fmr, eyes = options.rate(self.fmr), options.eye_points(self.eyes)
         region = options.four_numbers(self.region, "--region")
         capture = system.observe(*self.probes, eyes=eyes, region=region, start=self.start, end=self.end)

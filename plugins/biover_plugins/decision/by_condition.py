@@ -73,6 +73,8 @@ class Calibration:
 class ByCondition:
     """States each score's false match rate and likelihood ratio for the probe's size, pose and sharpness."""
 
+    adjustable = ("min_size", "min_sharpness", "max_yaw")
+
     def __init__(
         self,
         min_size: Annotated[float, Field(ge=0, description="The least face height, in pixels.")] = 14,

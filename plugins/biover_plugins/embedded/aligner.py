@@ -14,7 +14,7 @@ from biover_plugins.alignment.geometry import complete, warp
 from biover_plugins.embedded.frames import MIRRORED, WIDE, Points, as_pairs, as_points, frames_of, to_window
 from biover_plugins.embedded.perceptron import Perceptron
 from biover_plugins.embedded.teaching import FEWEST_FACES, labelled, teach_pose
-from biover_plugins.wong.learnt import Learnt
+from biover_plugins.learnt import Learnt
 
 SPAN = 3.0  # the side of the aligned face, in drops from the eyes to the mouth
 

@@ -13,7 +13,7 @@ from biover import Detection, Image, InputError, Training
 from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import Points, Pyramid, as_pairs, frames_of
 from biover_plugins.embedded.teaching import FEWEST_FACES, labelled, teach_finder
-from biover_plugins.wong.learnt import Learnt
+from biover_plugins.learnt import Learnt
 
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
 _MOST_PIXELS = 2.2e6  # a larger picture is searched at this size

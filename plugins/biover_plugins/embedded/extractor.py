@@ -11,7 +11,7 @@ from pydantic import Field
 from biover import Face, Floats, Image, InputError, State, Training, progress
 from biover_plugins.embedded.cca import Moments, correlate, project
 from biover_plugins.embedded.patches import describe, left_half, worn
-from biover_plugins.wong.learnt import Learnt, nest, unnest
+from biover_plugins.learnt import Learnt, nest, unnest
 
 #: Each view has projections of its own, and takes the faces up to this yaw.
 VIEWS = {"frontal": 24, "three-quarter": 65, "profile": 180}

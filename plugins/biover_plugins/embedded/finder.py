@@ -8,7 +8,7 @@ from biover import Floats, State
 from biover_plugins.embedded.frames import CLOSE, MIRRORED, SCAN, WIDE, Points, Pyramid, Window, frames_of
 from biover_plugins.embedded.gradients import CELL, histograms
 from biover_plugins.embedded.perceptron import Perceptron
-from biover_plugins.wong.learnt import unnest
+from biover_plugins.learnt import unnest
 
 _CELLS = SCAN.side // CELL
 _MARGIN = 2 * CELL  # lets a window hang over the picture's edge

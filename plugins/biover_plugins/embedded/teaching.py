@@ -12,7 +12,7 @@ from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, as_points, frames_of
 from biover_plugins.embedded.perceptron import fit_perceptron
 from biover_plugins.embedded.scenes import CENTRE, UNIT, Head, Scene, Scenes
-from biover_plugins.wong.learnt import nest
+from biover_plugins.learnt import nest
 
 FEWEST_FACES = 20
 _SCENES_A_PHOTO, _MOST_SCENES = 12, 24_000

@@ -8,6 +8,7 @@ def biover_components() -> list[Component]:
     return [
         Component("yunet", "detect", f"{__name__}.yunet:YuNet"),
         Component("onnx", "extract", f"{__name__}.extractor:OnnxExtractor"),
+        Component("onnx_map", "extract", f"{__name__}.map_extractor:MapExtractor"),
     ]
 
 

@@ -31,7 +31,7 @@ def decode(outputs: Sequence[Floats], width: int, threshold: float) -> list[Dete
 
 def _cells(grids: Sequence[Floats], width: int, threshold: float, stride: int) -> Floats:
     """A row for each cell that sees a face: its confidence, the box's centre and size, and the landmarks."""
-    kind, presence, boxes, points = (grid[0] for grid in grids)
+    kind, presence, boxes, points = grids
     confidence = np.sqrt(kind * presence)
     seeing = np.flatnonzero(confidence > threshold)
     origins = np.column_stack(np.divmod(seeing, width // stride)[::-1])

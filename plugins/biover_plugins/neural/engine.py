@@ -1,95 +1,78 @@
-"""Inference on OpenVINO's CPU runtime."""
+"""A network compiled for this machine, once."""
 
 import contextlib
 import hashlib
 import io
-import os
-import platform
-import sys
 import threading
+import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import platformdirs
 
-from biover import BioverError, ConfigError, Floats, Image, write_atomically
-
-PRECISIONS = ("f32", "bf16")
-
-
-def openvino() -> Any:
-    # The converter that OpenVINO imports by default sends a usage event; without it, nothing is sent.
-    hidden = "openvino.tools.ovc"
-    if "openvino" not in sys.modules:
-        sys.modules[hidden] = None  # type: ignore[assignment]
-        try:
-            __import__("openvino")
-        finally:
-            del sys.modules[hidden]
-    return sys.modules["openvino"]
-
-
-@dataclass
-class Network:
-    """An ONNX model that takes a batch of RGB pictures. It is compiled on first use."""
-
-    locate: Callable[[], Path]
-    batch_shape: tuple[int, int, int]  # count, height and width; -1 for any
-    bgr: bool = False
-    mean: float = 0.0
-    scale: float = 1.0
-    taps: tuple[str, ...] = ()  # inner tensors to give after the model's own outputs
-    _compiled: Any = field(default=None, init=False)
-    _thread: threading.local = field(default_factory=threading.local, init=False)
-
-    def __call__(self, pictures: Image) -> list[Floats]:
-        if not hasattr(self._thread, "request"):
-            with _compiling:
-                self._compiled = self._compiled or self._compile()
-            self._thread.request = self._compiled.create_infer_request()
-        return list(self._thread.request.infer(np.ascontiguousarray(pictures)).to_tuple())
-
-    def _compile(self) -> Any:
-        core, path = openvino().Core(), self.locate()
-        settings = _settings(core)
-        model = core.read_model(self._mended(path))
-        count, height, width = self.batch_shape
-        model.reshape([count, 3, height, width])
-        model.add_outputs(list(self.taps))
-        return core.compile_model(self._with_preprocessing(model), "CPU", settings)
-
-    def _mended(self, path: Path) -> bytes:
-        from biover_plugins.neural.graphs import fold_weights
-
-        return fold_weights(path)
-
-    def _with_preprocessing(self, model: Any) -> Any:
-        ov = openvino()
-        steps = ov.preprocess.PrePostProcessor(model)
-        steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
-        steps.input().model().set_layout(ov.Layout("NCHW"))
-        pixels = steps.input().preprocess().convert_element_type(ov.Type.f32)
-        if self.bgr:
-            pixels.reverse_channels()
-        if (self.mean, self.scale) != (0, 1):
-            pixels.mean(self.mean).scale(1 / self.scale)
-        return steps.build()
-
+from biover import Floats, Image, InputError, write_atomically
+from biover_plugins.neural import runtime
 
 _compiling = threading.Lock()
 
 
-def _settings(core: Any) -> dict[str, Any]:
-    quickest = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
-    precision = os.environ.get("BIOVER_PRECISION") or quickest
-    if precision not in PRECISIONS:
-        raise ConfigError(f"BIOVER_PRECISION is {precision!r}; choose from: {', '.join(PRECISIONS)}")
-    threads = int(os.environ.get("OMP_NUM_THREADS", 0))
-    return {
-        "INFERENCE_PRECISION_HINT": precision,
-        "INFERENCE_NUM_THREADS": threads,
-        "ENABLE_CPU_PINNING": False,
-    }
+@dataclass(frozen=True)
+class Recipe:
+    """How to run an ONNX file on uint8 RGB pictures."""
+
+    shape: tuple[int, int] = (-1, -1)  # height and width; -1 for any
+    bgr: bool = False
+    mean: float = 0.0
+    scale: float = 1.0
+    taps: tuple[str, ...] = ()  # inner tensors to give after the model's own outputs
+    int8_range: tuple[float, float] | None = None  # of the inner activations, if 8 bits may stand for them
+
+
+class Network:
+    def __init__(self, locate: Callable[[], Path], recipe: Recipe) -> None:
+        self._locate, self._recipe = locate, recipe
+        self._compiled: Any = None
+        self._thread = threading.local()
+
+    def __call__(self, picture: Image) -> list[Floats]:
+        """Each output for one picture."""
+        if not hasattr(self._thread, "request"):
+            with _compiling:
+                self._compiled = self._compiled or _compiled(self._locate(), self._recipe)
+            self._thread.request = self._compiled.create_infer_request()
+        outputs = self._thread.request.infer(np.ascontiguousarray(picture[None]))
+        return [output[0] for output in outputs.values()]
+
+
+def _compiled(path: Path, recipe: Recipe) -> Any:
+    """Mending and compiling take a second or two, so the result is kept in the user's cache."""
+    core, settings = runtime.core(), runtime.settings()
+    cached = platformdirs.user_cache_path("biover") / f"{_cache_key(path, recipe)}.blob"
+    with contextlib.suppress(OSError, RuntimeError):
+        blob = cached.read_bytes()
+        if blob[-4:] == _checksum(memoryview(blob)[:-4]):
+            return core.import_model(blob[:-4], "CPU", settings)
+    from biover_plugins.neural.graphs import prepare
+
+    compiled = core.compile_model(prepare(path, recipe), "CPU", settings)
+    compiled.export_model(file := io.BytesIO())
+    with contextlib.suppress(InputError):  # a read-only home only makes each start slower
+        write_atomically(cached, file.getvalue() + _checksum(file.getbuffer()))
+    return compiled
+
+
+def _checksum(data: memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+def _cache_key(path: Path, recipe: Recipe) -> str:
+    device = [
+        runtime.core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    ]
+    key = hashlib.sha256(repr((recipe, runtime.precision(), runtime.openvino().__version__, device)).encode())
+    for file in (path, Path(__file__).with_name("graphs.py")):
+        key.update(file.read_bytes())
+    return key.hexdigest()[:32]

@@ -2,35 +2,46 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
-from biover import ConfigError, Face, Floats, model_path
-from biover_plugins.neural.engine import Network
+from biover import ConfigError, Face, Floats, Image, model_path
+from biover_plugins.neural.engine import Network, Recipe
+
+Model = Annotated[str, Field(description="A name from `biover models`.")]
+File = Annotated[Path | None, Field(description="An ONNX file, in place of `model`.")]
+Size = Annotated[int, Field(ge=16, description="The side of the picture that it takes.")]
+Int8Range = Annotated[
+    tuple[float, float] | None,
+    Field(description="The span of its inner activations, if it may run in 8 bits on a CPU without bf16."),
+]
 
 
 class OnnxExtractor:
     """Runs a registered `model`, or any ONNX `file` that takes (pixel - mean) * scale as NCHW."""
 
+    taps: tuple[str, ...] = ()
+
     def __init__(
         self,
-        model: str = "sface",
-        file: Path | None = None,
-        size: int = 112,
+        model: Model = "sface",
+        file: File = None,
+        size: Size = 112,
         channels: Literal["rgb", "bgr"] = "rgb",
         mean: float = 0.0,
-        scale: float = 1.0,
+        scale: Annotated[float, Field(gt=0)] = 1.0,
+        int8_range: Int8Range = None,
     ) -> None:
         self.size = size
-        self.network = Network(
-            lambda: file or model_path(model), (1, size, size), channels == "bgr", mean, scale
-        )
+        recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
+        self._network = Network(lambda: file or model_path(model), recipe)
 
     def extract(self, faces: Sequence[Face]) -> Floats:
-        return np.stack([self._embed(face) for face in faces])
+        return np.stack([self.run(face.image)[0].ravel() for face in faces])
 
-    def _embed(self, face: Face) -> Floats:
-        if face.image.shape[:2] != (self.size, self.size):
-            raise ConfigError(f"the onnx extractor takes {self.size} px faces; give the aligner that size")
-        return self.network(face.image[None])[0].ravel()
+    def run(self, image: Image) -> list[Floats]:
+        if image.shape[:2] != (self.size, self.size):
+            raise ConfigError(f"the extractor takes faces of {self.size} px; give the aligner that size")
+        return self._network(image)

@@ -1,10 +1,37 @@
-"""Mending an ONNX graph, once, so that any engine can run it."""
+"""From an ONNX file to the graph that is run."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+
+from biover import ConfigError, ModelError
+from biover_plugins.neural import runtime
+from biover_plugins.neural.engine import Recipe
+
+# AVX2 adds two products in 16 bits, which weights of 7 bits can't overflow.
+WEIGHT_LEVELS = 63
+
+
+def prepare(path: Path, recipe: Recipe) -> Any:
+    try:
+        model = runtime.core().read_model(fold_weights(path))
+        model.reshape([1, 3, *recipe.shape])
+    except Exception as error:
+        cause = "".join(str(error).strip().splitlines()[-1:])
+        raise ModelError(
+            f"{path} is not an ONNX model that takes one RGB picture of that size: {cause}"
+        ) from error
+    names = {name for node in model.get_ops() for output in node.outputs() for name in output.get_names()}
+    for tap in set(recipe.taps) - names:
+        raise ConfigError(f"{path.name} has no tensor named {tap!r}; give the name of a node's output")
+    model.add_outputs(list(recipe.taps))
+    if recipe.int8_range and runtime.precision() == "int8":
+        _quantise(model, *recipe.int8_range)
+    return _with_preprocessing(model, recipe)
 
 
 def fold_weights(path: Path) -> bytes:
@@ -20,9 +47,8 @@ def fold_weights(path: Path) -> bytes:
         if node.op_type in ("Constant", "DequantizeLinear", "Reshape") and all(
             i in weights for i in node.input
         ):
-            (weights[node.output[0]],) = ReferenceEvaluator(node).run(
-                None, {i: weights[i] for i in node.input}
-            )
+            results: Any = ReferenceEvaluator(node).run(None, {name: weights[name] for name in node.input})
+            weights[node.output[0]] = results[0]
         else:
             nodes.append(node)
     used = {name for node in nodes for name in node.input}
@@ -32,3 +58,41 @@ def fold_weights(path: Path) -> bytes:
     return helper.make_model(
         folded, opset_imports=model.opset_import, ir_version=model.ir_version
     ).SerializeToString()
+
+
+def _quantise(model: Any, low: float, high: float) -> None:
+    """Run the 1x1 convolutions, which are most of the work, in 8 bits, and keep dense layers' weights so."""
+    ops = runtime.openvino().opset13
+    for node in model.get_ordered_ops():
+        kind = node.get_type_name()
+        if kind not in ("Convolution", "MatMul") or node.input_value(1).node.get_type_name() != "Constant":
+            continue
+        weights = node.input_value(1).node.data
+        if kind == "Convolution" and weights.shape[2:] == (1, 1):
+            limits = np.float32(low), np.float32(high)
+            node.input(0).replace_source_output(
+                ops.fake_quantize(node.input_value(0), *limits * 2, 256).output(0)
+            )
+            node.input(1).replace_source_output(_rounded(weights, WEIGHT_LEVELS))
+        elif kind == "MatMul":
+            node.input(1).replace_source_output(_rounded(weights, 127))
+
+
+def _rounded(weights: Any, levels: int) -> Any:
+    ops = runtime.openvino().opset13
+    step = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True) / levels + 1e-30
+    whole = ops.constant(np.rint(weights / step).astype(np.int8))
+    return ops.multiply(ops.convert(whole, np.float32), step.astype(np.float32)).output(0)
+
+
+def _with_preprocessing(model: Any, recipe: Recipe) -> Any:
+    ov = runtime.openvino()
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input().model().set_layout(ov.Layout("NCHW"))
+    pixels = steps.input().preprocess().convert_element_type(ov.Type.f32)
+    if recipe.bgr:
+        pixels.reverse_channels()
+    if (recipe.mean, recipe.scale) != (0, 1):
+        pixels.mean(recipe.mean).scale(1 / recipe.scale)
+    return steps.build()

@@ -43,7 +43,7 @@ def _look(network: Network, image: Image, box: Box, window: _Window) -> Detectio
     picture = warp(image, np.column_stack([zoom * np.eye(2), (zoom - 1) / 2 - zoom * corner]), window.side)
     picture = np.asarray(cv2.flip(picture, 1)) if window.mirrored else picture
     middle = Box(*[window.side / 4] * 2, *[window.side / 2] * 2)
-    for one in decode(network(picture[None]), window.side, LEAST_CONFIDENCE):
+    for one in decode(network(picture), window.side, LEAST_CONFIDENCE):
         if middle.contains(*one.box.centre):
             return (_mirrored(one, window.side) if window.mirrored else one).moved(1 / zoom, *corner.tolist())
     return None

@@ -12,7 +12,7 @@ from pydantic import Field
 from biover import Detection, Image, model_path
 from biover_plugins.alignment.geometry import resize
 from biover_plugins.neural.anchors import decode
-from biover_plugins.neural.engine import Network
+from biover_plugins.neural.engine import Network, Recipe
 from biover_plugins.neural.looking import look
 
 FIRST_SIDE = 112  # px; the picture's longer side in the first pass
@@ -34,7 +34,7 @@ class YuNet:
         self, threshold: Annotated[float, Field(gt=0, lt=1, description="The least confidence.")] = 0.7
     ) -> None:
         self.threshold = threshold
-        self._network = Network(lambda: model_path("yunet"), batch_shape=(-1, -1, -1), bgr=True)
+        self._network = Network(lambda: model_path("yunet"), Recipe(bgr=True))
 
     def detect(self, image: Image) -> list[Detection]:
         looked: list[Detection] = []
@@ -75,7 +75,7 @@ class YuNet:
         down, across = (2 * margin + -(side + 2 * margin) % 32 for side in (height, width))
         top, left = down // 2, across // 2
         padded = cv2.copyMakeBorder(picture, top, down - top, left, across - left, cv2.BORDER_CONSTANT)
-        found = decode(self._network(np.asarray(padded)[None]), padded.shape[1], FAINT)
+        found = decode(self._network(np.asarray(padded)), padded.shape[1], FAINT)
         return [one.moved(1, -left, -top) for one in found]
 
 

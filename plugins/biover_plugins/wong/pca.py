@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import Face, Floats, InputError, Training
-from biover_plugins.wong.learnt import Learnt
+from biover_plugins.learnt import Learnt
 
 
 class Pca(Learnt):

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import AcquisitionError, Face, FaceSource, Features, Floats, InputError, Training
-from biover_plugins.wong.learnt import Learnt
+from biover_plugins.learnt import Learnt
 from biover_plugins.wong.mixture import Mixture, affinity
 
 #: Gaussians times probe frames in one step, which keeps the work in the processor's cache.

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import ConfigError, Example, Face, Floats, Image, InputError, State, Training
-from biover_plugins.wong.learnt import Learnt, nest, unnest
+from biover_plugins.learnt import Learnt, nest, unnest
 from biover_plugins.wong.motion import head_motion
 from biover_plugins.wong.packing import pack, unpack
 from biover_plugins.wong.pairs import mirrored, pairs

@@ -1,0 +1,1 @@
+"""`default` beside the tuned OpenCV recipe on simulated CCTV, with failures counted."""

@@ -1,0 +1,64 @@
+"""An embedding together with what the network's last feature map still knows of a tiny or turned face."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from biover import Face, Floats, Training, progress
+from biover_plugins.learnt import Learnt
+from biover_plugins.neural.channels import ChannelStatistics
+from biover_plugins.neural.extractor import File, Int8Range, Model, OnnxExtractor, Size
+from biover_plugins.scoring.conditions import nearest_anchor
+from biover_plugins.scoring.cosine import unit
+
+TURNED = 15  # degrees
+
+
+class MapExtractor(Learnt, OnnxExtractor):
+    """The unit embedding, then the inner `tensor` reduced to the `kept` channels that survive CCTV best.
+
+    A network's last layer is trained on sharp faces, and throws away the coarse traits that are all a tiny
+    face has. Train this on a list with clean frontals and small or turned photos of each person; an optional
+    `site` column keeps a studio's look from being learnt as its sitters'.
+    """
+
+    def __init__(
+        self,
+        model: Model = "sface",
+        file: File = None,
+        size: Size = 112,
+        channels: Literal["rgb", "bgr"] = "rgb",
+        mean: float = 0.0,
+        scale: Annotated[float, Field(gt=0)] = 1.0,
+        int8_range: Int8Range = None,
+        tensor: Annotated[str, Field(description="The name of the last feature map.")] = "conv_14_relu",
+        kept: Annotated[int, Field(ge=1)] = 20,
+    ) -> None:
+        self.taps, self.kept = (tensor,), kept
+        OnnxExtractor.__init__(self, model, file, size, channels, mean, scale, int8_range)
+
+    def fit(self, training: Training) -> None:
+        statistics = ChannelStatistics()
+        for example in progress(training.examples, "Reading feature maps"):
+            site, anchor = example.sample.labels.get("site", ""), nearest_anchor(example.face.condition)
+            statistics.add(self._outputs(example.face)[1], example.sample.subject, site, anchor)
+        projection = statistics.steadiest(self.kept)
+        self.restore({"projection": projection, "mean": statistics.mean() @ projection})
+
+    def extract(self, faces: Sequence[Face]) -> Floats:
+        return np.stack([self._describe(face) for face in faces])
+
+    def _describe(self, face: Face) -> Floats:
+        embedding, cells = self._outputs(face)
+        reduced = unit(cells @ self.arrays["projection"] - self.arrays["mean"])
+        return np.concatenate([unit(embedding), unit(reduced.ravel())])
+
+    def _outputs(self, face: Face) -> tuple[Floats, Floats]:
+        """The embedding, and a row of channels for each cell of the map."""
+        # With every turned face looking right, a cell always shows the same part of the head.
+        embedding, *_, feature_map = self.run(
+            face.image[:, ::-1] if face.condition.yaw < -TURNED else face.image
+        )
+        return embedding.ravel(), feature_map.reshape(len(feature_map), -1).T

@@ -1,0 +1,51 @@
+"""OpenVINO's CPU runtime, loaded without its telemetry."""
+
+import functools
+import os
+import platform
+import sys
+from typing import Any
+
+from biover import ConfigError
+
+PRECISIONS = ("f32", "bf16", "int8")
+
+
+def openvino() -> Any:
+    # The converter that OpenVINO imports by default sends a usage event; without it, nothing is sent.
+    converter = "openvino.tools.ovc"
+    if "openvino" not in sys.modules:
+        sys.modules[converter] = None  # type: ignore[assignment]
+        try:
+            __import__("openvino")
+        finally:
+            del sys.modules[converter]
+    import openvino
+
+    return openvino
+
+
+@functools.cache
+def core() -> Any:
+    return openvino().Core()
+
+
+def precision() -> str:
+    """BIOVER_PRECISION, or the quickest arithmetic that this processor has."""
+    chosen = os.environ.get("BIOVER_PRECISION")
+    if chosen and chosen not in PRECISIONS:
+        raise ConfigError(f"BIOVER_PRECISION is {chosen!r}; choose from: {', '.join(PRECISIONS)}")
+    if chosen:
+        return chosen
+    if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        return "bf16"
+    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
+
+
+def settings() -> dict[str, Any]:
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    return {
+        "INFERENCE_PRECISION_HINT": "bf16" if precision() == "bf16" else "f32",
+        "INFERENCE_NUM_THREADS": int(threads) if threads.isdecimal() else 0,
+        "ENABLE_CPU_PINNING": False,
+    }

@@ -1,0 +1,38 @@
+"""The eight conditions that have statistics of their own: four sizes, frontal and turned."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biover import Condition, Floats
+
+OCTAVES, YAWS = np.log2([24, 36, 56, 112]), np.array([5.0, 50.0])
+
+#: A row for each condition: log2 of the face's height, and degrees of yaw to either side.
+ANCHORS = np.array(list(itertools.product(OCTAVES, YAWS)))
+REFERENCE = len(ANCHORS) - len(YAWS)  # large and frontal
+
+
+def locate(conditions: Sequence[Condition]) -> Floats:
+    """The conditions as rows like those of `ANCHORS`, held within their range."""
+    sizes, yaws = np.array([(condition.size, condition.yaw) for condition in conditions]).T
+    return np.clip(np.column_stack([np.log2(np.maximum(sizes, 1)), np.abs(yaws)]), ANCHORS[0], ANCHORS[-1])
+
+
+def blend(points: Floats) -> Floats:
+    """For each point, the weight of each anchor in a linear interpolation."""
+    by_size, by_yaw = (
+        np.column_stack([np.interp(values, knots, one) for one in np.eye(len(knots))])
+        for values, knots in zip(points.T, (OCTAVES, YAWS), strict=True)
+    )
+    return (by_size[:, :, None] * by_yaw[:, None, :]).reshape(len(points), -1)
+
+
+def nearest(points: Floats) -> NDArray[np.intp]:
+    return np.abs(points[:, None] - ANCHORS).sum(axis=2).argmin(axis=1)
+
+
+def nearest_anchor(condition: Condition) -> int:
+    return int(nearest(locate([condition]))[0])

@@ -1,0 +1,129 @@
+"""Small, turned and crowded stills, and the parts that `default` scores them with."""
+
+import dataclasses
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import biover
+from benchmarks import trials
+from biover.evaluation.cctv import simulate_probe
+from tests.people import passport, snapshot
+from tests.scenes import scene
+
+
+@pytest.fixture(scope="module")
+def templates(default):
+    return [default.enrol(passport(person)) for person in range(4)]
+
+
+@pytest.mark.parametrize("height", [20, 48, 130, 420])
+@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)])
+def test_a_face_is_found_at_any_size(default, size, height):
+    (track,) = default.observe(scene(size, [(0, 300, 240, height)])).tracks
+    assert track.box.centre == pytest.approx((300, 240), abs=0.2 * height)
+    assert track.features.condition.size == pytest.approx(height, rel=0.3)
+
+
+def test_a_face_that_fills_the_picture_matches(default, templates):
+    assert default.verify(templates[0], passport(0)[150:430, 105:315])
+
+
+def test_a_face_across_the_seam_of_a_very_large_picture_is_found_once(default):
+    assert len(default.observe(scene((4400, 400), [(0, 1980, 200, 22)])).tracks) == 1
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (48, 48), (480, 640)])
+def test_a_blank_picture_is_inconclusive(default, templates, shape):
+    verdict = default.verify(templates[0], np.full((*shape, 3), 128, np.uint8))
+    assert (verdict.outcome, verdict.score, bool(verdict)) == ("inconclusive", None, False)
+
+
+def test_a_tilted_head_is_levelled(default, templates):
+    tilted = cv2.warpAffine(passport(0), cv2.getRotationMatrix2D((210, 270), 25, 1), (420, 540), borderMode=1)
+    assert default.verify(templates[0], tilted).score > 0.9 * default.verify(templates[0], passport(0)).score
+
+
+def test_a_cctv_probe_matches_its_holder_alone(default, templates):
+    probe = simulate_probe(passport(2), 300, 40, np.random.default_rng(0))
+    assert [bool(default.verify(template, probe)) for template in templates] == [False, False, True, False]
+
+
+def test_each_person_in_view_raises_the_stated_fmr(default, templates):
+    group = scene((900, 300), [(person, 150 + 300 * person, 150, 90) for person in range(3)])
+    everyone = default.verify(templates[1], group)
+    alone = default.verify(templates[1], group, region=(350, 50, 200, 200))
+    assert (everyone.outcome, everyone.people, alone.people) == ("match", 3, 1)
+    assert everyone.box.contains(450, 150)
+    assert everyone.fmr == pytest.approx(3 * alone.fmr)
+    assert default.verify(templates[1], group, region=(50, 50, 200, 200)).outcome == "no_match"
+
+
+def test_a_crowd_too_large_for_the_target_is_inconclusive(default, templates):
+    crowd = scene((1200, 600), [(n % 12, 100 + 200 * (n % 6), 75 + 150 * (n // 6), 60) for n in range(24)])
+    verdict = default.verify(templates[0], crowd)
+    assert verdict.outcome == "inconclusive"
+    assert "--region" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"region": (900, 900, 50, 50)}, "outside the probe"),
+        ({"region": (0, 0, 0, 50)}, "at least 1"),
+        ({"region": (0, 0, float("nan"), 50)}, "a region is"),
+        ({"eyes": [(900, 10), (950, 10)]}, "outside the probe"),
+        ({"eyes": [(90, 10), (150, 10)], "region": (0, 0, 9, 9)}, "not both"),
+    ],
+)
+def test_a_selection_that_cannot_be_meant_is_refused(default, templates, options, message):
+    with pytest.raises(biover.InputError, match=message):
+        default.verify(templates[0], snapshot(0), **options)
+
+
+def test_a_template_holds_a_low_resolution_view_in_under_16_kb(templates):
+    assert templates[0].features.views == ("", "24px")
+    assert len(templates[0].to_bytes()) < 16_000
+
+
+@given(size=st.floats(14, 400), yaw=st.floats(-90, 90), copies=st.integers(2, 8))
+def test_repeating_a_frame_or_a_photo_adds_no_evidence(default, templates, size, yaw, copies):
+    reference, frame = templates[0].features, templates[1].features.take([0])
+    frame = dataclasses.replace(frame, conditions=(biover.Condition(yaw, 0, size, 0.5),))
+    references = [reference, biover.Features.concatenate([reference] * copies)]
+    scores = default.pipeline.compare(references, [frame, biover.Features.concatenate([frame] * copies)])
+    assert scores == pytest.approx(np.full((2, 2), scores[0, 0]))
+
+
+def test_a_template_made_at_one_precision_verifies_at_another(default, templates, monkeypatch):
+    usual = default.verify(templates[0], snapshot(0))
+    monkeypatch.setenv("BIOVER_PRECISION", "f32")
+    exact = biover.load().verify(templates[0], snapshot(0))
+    assert exact.outcome == "match"
+    assert exact.score == pytest.approx(usual.score, abs=0.03)
+
+
+def test_a_damaged_or_unwritable_cache_changes_no_score(default, templates, monkeypatch, tmp_path):
+    expected = default.verify(templates[0], snapshot(0)).score
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert biover.load().verify(templates[0], snapshot(0)).score == expected
+    blobs = list(tmp_path.glob("biover/*.blob"))
+    for blob in blobs:
+        data = bytearray(blob.read_bytes())
+        data[len(data) // 2 : len(data) // 2 + 4096] = bytes(4096)
+        blob.write_bytes(data)
+    assert blobs
+    assert biover.load().verify(templates[0], snapshot(0)).score == expected
+    monkeypatch.setenv("XDG_CACHE_HOME", str(blobs[0]))
+    assert biover.load().verify(templates[0], snapshot(0)).score == expected
+
+
+def test_unseen_london_people_are_accepted_and_strangers_are_not(default, data, tmp_path):
+    listed = trials.london(tmp_path, "test", views=("frontal", "three-quarter"), sizes=[None])
+    evaluation = biover.evaluate(default, listed)
+    assert not evaluation.warnings
+    assert evaluation.overall.figures["frr"].value <= 0.01
+    assert evaluation.overall.figures["far"].value <= 0.002

@@ -48,7 +48,7 @@ def embed(image: Image) -> Floats | None:
     pipeline = system().pipeline
     if not (found := pipeline.detect(image)):
         return None
-    vector = pipeline.extract(pipeline.align(image, found[:1])).vectors[0]
+    vector = pipeline.extract(pipeline.align(image, found[:1])).vectors[0, :128]  # SFace's embedding alone
     return vector / np.linalg.norm(vector)
 
 

@@ -27,7 +27,7 @@ def measure(name, sketch):
 
 
 def embed(system, image):
-    vector = system.pipeline.extract([system.portrait(image).face]).vectors[0]
+    vector = system.pipeline.extract([system.portrait(image).face]).vectors[0, :128]
     return vector / np.linalg.norm(vector)
 
 

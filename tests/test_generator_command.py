@@ -105,7 +105,7 @@ def test_the_properties_are_listed(generate):
         ("--to 1 --morph 100 --width 2000", "at most 25 frames"),
         ("--photo a.png --seed 0", "don't go together"),
         ("--eyes 1,2,3,4", "add --photo"),
-        ("--model missing.biover", "does not exist"),
+        ("--model missing.biover", "no such file"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(generate, tmp_path, line, message):

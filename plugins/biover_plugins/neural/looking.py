@@ -11,8 +11,7 @@ import numpy as np
 
 from biover import Box, Detection, Image
 from biover_plugins.alignment.geometry import transform, warp
-from biover_plugins.neural.anchors import decode
-from biover_plugins.neural.engine import Network
+from biover_plugins.neural.grids import Grids
 
 SMALL, LARGE = 44, 90  # px; between these heights, one look of each kind is blended
 LEAST_CONFIDENCE = 0.1
@@ -28,22 +27,22 @@ class _Window(NamedTuple):
 _STEADY, _DETAILED = _Window(96, 68), _Window(256, 220)
 
 
-def look(network: Network, image: Image, box: Box) -> Detection | None:
+def look(grids: Grids, image: Image, box: Box) -> Detection | None:
     if box.height >= LARGE:
-        return _look(network, image, box, _DETAILED) or _look(network, image, box, _STEADY)
+        return _look(grids, image, box, _DETAILED) or _look(grids, image, box, _STEADY)
     second = _STEADY if box.height < SMALL else _DETAILED
-    looks = [_look(network, image, box, window) for window in (_STEADY, second._replace(mirrored=True))]
+    looks = [_look(grids, image, box, window) for window in (_STEADY, second._replace(mirrored=True))]
     seen = [one for one in looks if one]
     return _mean(seen) if seen else None
 
 
-def _look(network: Network, image: Image, box: Box, window: _Window) -> Detection | None:
+def _look(grids: Grids, image: Image, box: Box, window: _Window) -> Detection | None:
     zoom = window.face / box.height
     corner = np.array(box.centre) - window.side / 2 / zoom
     picture = warp(image, np.column_stack([zoom * np.eye(2), (zoom - 1) / 2 - zoom * corner]), window.side)
     picture = np.asarray(cv2.flip(picture, 1)) if window.mirrored else picture
     middle = Box(*[window.side / 4] * 2, *[window.side / 2] * 2)
-    for one in decode(network(picture), window.side, LEAST_CONFIDENCE):
+    for one in grids.faces(picture, LEAST_CONFIDENCE):
         if middle.contains(*one.box.centre):
             return (_mirrored(one, window.side) if window.mirrored else one).moved(1 / zoom, *corner.tolist())
     return None

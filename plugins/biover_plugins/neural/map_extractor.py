@@ -1,5 +1,6 @@
 """An embedding together with what the network's last feature map still knows of a tiny or turned face."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -52,7 +53,9 @@ class MapExtractor(Learnt, OnnxExtractor):
 
     def _describe(self, face: Face) -> Floats:
         embedding, cells = self._outputs(face)
-        reduced = unit(cells @ self.arrays["projection"] - self.arrays["mean"])
+        # A row of the map at a time: a larger product wakes BLAS's threads, which then starve the network's.
+        rows = np.array_split(cells, math.isqrt(len(cells)))
+        reduced = unit(np.vstack([row @ self.arrays["projection"] for row in rows]) - self.arrays["mean"])
         return np.concatenate([unit(embedding), unit(reduced.ravel())])
 
     def _outputs(self, face: Face) -> tuple[Floats, Floats]:

@@ -9,10 +9,9 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from biover import Detection, Image, model_path
+from biover import Detection, Image
 from biover_plugins.alignment.geometry import resize
-from biover_plugins.neural.anchors import decode
-from biover_plugins.neural.engine import Network, Recipe
+from biover_plugins.neural.grids import Grids
 from biover_plugins.neural.looking import look
 
 FIRST_SIDE = 112  # px; the picture's longer side in the first pass
@@ -21,6 +20,7 @@ FAINT = 0.2  # the least confidence that earns a close look
 CROPPED = 0.3  # the least confidence in a face that the picture was cut around
 CERTAIN = 0.85  # below this, a tiny profile is often misplaced
 AMPLE = 44  # px; a pass that sees a face this high also sees those a quarter as high
+SKIPPED = 5  # after a pass that sees nothing, one less than this much finer could not end the search
 TILE, TILE_OVERLAP = 2048, 128  # px; they bound the memory of one pass
 
 
@@ -34,16 +34,20 @@ class YuNet:
         self, threshold: Annotated[float, Field(gt=0, lt=1, description="The least confidence.")] = 0.7
     ) -> None:
         self.threshold = threshold
-        self._network = Network(lambda: model_path("yunet"), Recipe(bgr=True))
+        self._grids = Grids()
 
     def detect(self, image: Image) -> list[Detection]:
         looked: list[Detection] = []
         side = max(image.shape[:2])
         enough = CERTAIN if side < ENLARGED_SIDES[1] else self.threshold
+        searched = 0.0
         for scale in _scales(side):
+            if not looked and scale < min(SKIPPED * searched, 0.5):
+                continue
+            searched = scale
             settled = [one for one in looked if one.confidence >= enough]
             fresh = [one for one in self._pass(image, scale) if not _among(one, settled)]
-            looked += [look(self._network, image, one.box) or replace(one, confidence=FAINT) for one in fresh]
+            looked += [look(self._grids, image, one.box) or replace(one, confidence=FAINT) for one in fresh]
             tallest = max((one.box.height for one in looked if one.confidence >= enough), default=0)
             # Half scale still shows a face of 20 px, and the next pass would cost four times as much.
             if tallest * scale >= AMPLE or (scale >= 0.5 and tallest >= AMPLE) or (scale >= 1 and tallest):
@@ -69,14 +73,12 @@ class YuNet:
         return [one.moved(1 / scale) for one in found]
 
     def _run(self, picture: Image) -> list[Detection]:
-        """The network wants sides that are multiples of 32, and a margin about a face that fills the frame."""
-        height, width = picture.shape[:2]
-        margin = 8 if max(height, width) <= FIRST_SIDE else 0
-        down, across = (2 * margin + -(side + 2 * margin) % 32 for side in (height, width))
+        """The network wants sides that are multiples of 32, and a margin about a face that fills them."""
+        sides = picture.shape[:2]
+        down, across = (FIRST_SIDE + 16 - side if max(sides) <= FIRST_SIDE else -side % 32 for side in sides)
         top, left = down // 2, across // 2
         padded = cv2.copyMakeBorder(picture, top, down - top, left, across - left, cv2.BORDER_CONSTANT)
-        found = decode(self._network(np.asarray(padded)), padded.shape[1], FAINT)
-        return [one.moved(1, -left, -top) for one in found]
+        return [one.moved(1, -left, -top) for one in self._grids.faces(np.asarray(padded), FAINT)]
 
 
 def _scales(side: int) -> Iterator[float]:

@@ -127,3 +127,26 @@ def test_unseen_london_people_are_accepted_and_strangers_are_not(default, data, 
     assert not evaluation.warnings
     assert evaluation.overall.figures["frr"].value <= 0.01
     assert evaluation.overall.figures["far"].value <= 0.002
+
+
+def test_a_still_with_the_comb_of_interlacing_scores_as_a_slightly_blurred_one(default, templates):
+    first, second = (scene((200, 160), [(0, x, 80, 48)]) for x in (100, 103))
+    combed = first.copy()
+    combed[::2] = second[::2]
+    verdict = default.verify(templates[0], combed)
+    as_it_is = default.verify(
+        templates[0], combed, eyes=default.pipeline.detect(first)[0].landmarks + (1.5, 0)
+    )
+    assert verdict.outcome == "match"
+    assert verdict.score > as_it_is.score + 0.05
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_probe_on_its_side_scores_as_an_upright_one(default, templates, quarters):
+    picture = scene((480, 400), [(0, 170, 190, 160)])
+    mark = np.zeros(picture.shape[:2])
+    mark[190, 170] = 1
+    (y, x), turned = np.argwhere(np.rot90(mark, quarters))[0], np.rot90(picture, quarters)
+    verdict = default.verify(templates[0], turned)
+    assert verdict.score == default.verify(templates[0], picture).score
+    assert verdict.box.centre == pytest.approx((x, y), abs=25)

@@ -17,6 +17,7 @@ class _Person:
     kept: list[Sighting]
     last: Sighting
     span: tuple[float, float] | None
+    trail: object  # that they were last on, until it passes to someone else
 
     def could_be(self, sighting: Sighting) -> bool:
         """No one is in two places at once."""
@@ -26,7 +27,7 @@ class _Person:
 
     def add(self, sighting: Sighting) -> None:
         self.kept.append(sighting)
-        self.last = sighting
+        self.last, self.trail = sighting, sighting.trail
         if self.span and sighting.span:
             self.span = self.span[0], max(self.span[1], sighting.span[1])
         if len(self.kept) > FUSED:
@@ -63,14 +64,17 @@ class Crowd:
     def add(self, sighting: Sighting) -> None:
         candidates = [(self._likeness(one, sighting), one) for one in self._people if one.could_be(sighting)]
         likeness, person = max(candidates, key=lambda candidate: candidate[0], default=(0.0, None))
+        for other in self._people:
+            if sighting.trail and other.trail is sighting.trail:
+                other.trail = object()
         if person and likeness >= 0:
             person.add(sighting)
         else:
-            self._people.append(_Person([sighting], sighting, sighting.span))
+            self._people.append(_Person([sighting], sighting, sighting.span, sighting.trail))
 
     def _likeness(self, person: _Person, sighting: Sighting) -> float:
         known = Features.concatenate([one.features for one in (*person.kept, person.last)])
-        return self._pipeline.link(known, sighting.features, sighting.trail is person.last.trail)
+        return self._pipeline.link(known, sighting.features, sighting.trail is person.trail)
 
     def tracks(self) -> tuple[Track, ...]:
         return tuple(person.track() for person in self._people)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from biover.capture.selection import Selection
-from biover.capture.sightings import Sighting, describe, promise
+from biover.capture.sightings import Sighting, describe, find, promise
 from biover.faces import Box, Detection, Floats, Image
 from biover.media import Frame
 from biover.media.frames import shrunk
@@ -21,9 +21,10 @@ from biover.pipeline import Pipeline
 HALVED_ABOVE = 1_000_000  # pixels; a larger frame is swept at half size
 PIXELS_A_SECOND = 1_500_000  # that sweeps may read, so small frames are swept more often
 LONGEST_PAUSE = 0.27  # seconds between sweeps: a visit of one second is seen at least three times
-FIRST_STRETCH, GROWTH, LONGEST_STRETCH = 0.07, 1.4, 1.0
+FIRST_STRETCH, GROWTH, LONGEST_STRETCH = 0.07, 1.15, 1.0
 PATIENCE = 1.0  # seconds that a trail outlives its last glimpse
 REACH, PACE = 0.7, 5.0  # how far a face may be from where it was expected: in heights, and more each second
+SURE = 0.75  # a clip offers many frames, and in some the back of a head looks a little like a face
 CONTEXT = 2.2  # the side of the picture kept about a face, in heights
 
 
@@ -89,7 +90,7 @@ class Follower:
         picture = shrunk(frame.crop(area), shrink) if self._selection.region else frame.pixels(shrink)
         self._next_sweep = time + min(picture[..., 0].size / PIXELS_A_SECOND, LONGEST_PAUSE)
         found = [one.moved(shrink, area.x, area.y) for one in self._pipeline.sweep(picture)]
-        return list(filter(self._selection.admits, found))
+        return [one for one in found if self._selection.admits(one.box)]
 
     def _match(self, detections: list[Detection], frame: Frame, time: float) -> None:
         """Give each face to the nearest free trail, or start one."""
@@ -109,6 +110,7 @@ class Follower:
             return
         trail.best, trail.stretch = None, min(trail.stretch * GROWTH, LONGEST_STRETCH)
         rough = best.detection.moved(1, -best.area.x, -best.area.y).box
-        exact = [one for one in self._pipeline.detect(best.image) if one.box.overlap(rough) > 0.3]
-        for sighting in describe(self._pipeline, best.image, exact[:1], best.area, best.frame):
+        image, found = find(self._pipeline, best.image)
+        exact = [one for one in found if one.box.overlap(rough) > 0.3 and one.confidence >= SURE]
+        for sighting in describe(self._pipeline, image, exact[:1], best.area, best.frame):
             yield replace(sighting, trail=trail, time=best.time, span=(trail.since, trail.seen))

@@ -7,16 +7,12 @@ from dataclasses import dataclass, replace
 from biover.capture.crowd import Crowd
 from biover.capture.following import Follower
 from biover.capture.selection import Selection
-from biover.capture.sightings import Sighting, describe
-from biover.capture.tracks import Capture
+from biover.capture.sightings import Sighting
+from biover.capture.stills import look
+from biover.capture.tracks import CROWDED, MAX_PEOPLE, Capture
 from biover.errors import AcquisitionError
-from biover.media import Clip, Frame, Source, open_clip
+from biover.media import Clip, Source, open_clip
 from biover.pipeline import Pipeline
-
-MAX_PEOPLE = 50
-_CROWDED = (
-    f"more than {MAX_PEOPLE} people are in view; say where the claimant is with --region, --start or --end"
-)
 
 
 def observe(pipeline: Pipeline, probes: Sequence[Source], selection: Selection) -> Capture:
@@ -26,7 +22,7 @@ def observe(pipeline: Pipeline, probes: Sequence[Source], selection: Selection) 
             for sighting in sightings:
                 crowd.add(sighting)
                 if len(crowd) > MAX_PEOPLE:
-                    raise AcquisitionError(_CROWDED)
+                    raise AcquisitionError(CROWDED)
     except AcquisitionError as error:
         return Capture(failure=str(error), frames_lost=reader.lost)
     where = " in the region" if selection.region else ""
@@ -55,17 +51,7 @@ class _Reader:
         for frame in clip:
             self.frames = before + frame.index + 1
             if frame.time is None or self.selection.face:
-                yield from self._look(frame)
+                yield from look(self.pipeline, frame, self.selection)
             else:
                 yield from follower.watch(frame, frame.time)
         yield from follower.finish()
-
-    def _look(self, still: Frame) -> list[Sighting]:
-        area = self.selection.area(still)
-        detections = self.selection.given(still)
-        image = still.crop(area)
-        found = detections or self.pipeline.detect(image)
-        admitted = [one for one in found if self.selection.admits(one.moved(1, area.x, area.y))]
-        if len(admitted) > MAX_PEOPLE:
-            raise AcquisitionError(_CROWDED)
-        return describe(self.pipeline, image, admitted, area, still.index)

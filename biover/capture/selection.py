@@ -44,8 +44,8 @@ class Selection:
         )
         return wider.clipped(frame.width, frame.height)
 
-    def admits(self, detection: Detection) -> bool:
-        return self.region is None or self.region.contains(*detection.box.centre)
+    def admits(self, face: Box) -> bool:
+        return self.region is None or self.region.contains(*face.centre)
 
     def given(self, frame: Frame) -> list[Detection]:
         """The face at the user's eye positions, if they gave any."""

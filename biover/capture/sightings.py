@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from biover.faces import Box, Detection, Face, Features, Image
+from biover.media.combing import blend_fields, is_combed
 from biover.pipeline import Pipeline
 
 AMPLE_EYE_DISTANCE = 40  # px
@@ -20,6 +21,15 @@ class Sighting:
     trail: object = None  # the same for sightings that motion links; None in a still
     time: float | None = None
     span: tuple[float, float] | None = None  # the stretch of the trail that this was the best frame of
+
+
+def find(pipeline: Pipeline, image: Image) -> tuple[Image, list[Detection]]:
+    """The faces in a picture, and the picture itself, blended if they show the comb of interlacing."""
+    found = pipeline.detect(image)
+    parts = [image[one.box.window(*image.shape[1::-1])] for one in found] or [image]
+    if not any(map(is_combed, parts)):
+        return image, found
+    return (blended := blend_fields(image)), pipeline.detect(blended)
 
 
 def describe(

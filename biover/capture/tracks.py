@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 
 from biover.faces import Box, Face, Features
 
+MAX_PEOPLE = 50
+CROWDED = f"more than {MAX_PEOPLE} people are in view; choose the claimant with --region, --start or --end"
+
 
 @dataclass(frozen=True, eq=False)
 class Track:

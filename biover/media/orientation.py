@@ -47,3 +47,6 @@ EXIF = {
     7: Orientation(transpose=True, mirror=True, flip=True),
     8: Orientation(transpose=True, flip=True),
 }
+
+#: As it is, then each quarter turn.
+TURNS = (Orientation(), EXIF[6], EXIF[8], EXIF[3])

@@ -7,11 +7,10 @@ import numpy as np
 
 from biover.faces import Detection, Image
 from biover.media.frames import shrunk
-from biover.media.orientation import EXIF, Orientation
+from biover.media.orientation import TURNS, Orientation
 from biover.pipeline import Pipeline
 from biover.portrait.upright import looks_upright
 
-_TURNS = (Orientation(), EXIF[6], EXIF[8], EXIF[3])
 _SURVEY_SIDE = 1800  # px; on an A4 sheet this leaves a passport's face 90 px high or more
 _SMALL = 0.3  # of the page's longer side; a smaller face is looked at again, close up
 _MOST_FACES = 32
@@ -25,8 +24,8 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
     """The page turned upright, and the faces on it. A plain upright photo costs one detection."""
     shrink = math.ceil(max(page.shape) / _SURVEY_SIDE)
     survey, small = shrunk(page, shrink), _SMALL * max(page.shape)
-    best, chosen, faces = -math.inf, _TURNS[0], list[Detection]()
-    for turn in _TURNS:
+    best, chosen, faces = -math.inf, TURNS[0], list[Detection]()
+    for turn in TURNS:
         turned = turn.apply(survey)
         found = [one.moved(shrink) for one in pipeline.detect(turned)[:_MOST_FACES]]
         found = [close_up(pipeline, page, one, turn) if one.box.height < small else one for one in found]
@@ -34,7 +33,7 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
             continue
         surest = max(found, key=lambda one: one.confidence)
         upright = looks_upright(turned, surest.moved(1 / shrink))
-        merit = surest.confidence + _FAVOUR * (2 * upright + (turn == _TURNS[0]))
+        merit = surest.confidence + _FAVOUR * (2 * upright + (turn == TURNS[0]))
         if merit > best:
             best, chosen, faces = merit, turn, found
         if upright and surest.confidence >= _SURE:
@@ -42,7 +41,7 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
     return chosen.apply(page), faces
 
 
-def close_up(pipeline: Pipeline, page: Image, rough: Detection, turn: Orientation = _TURNS[0]) -> Detection:
+def close_up(pipeline: Pipeline, page: Image, rough: Detection, turn: Orientation = TURNS[0]) -> Detection:
     """The face as a photo of it alone would show it. Print that only looked like a face loses confidence."""
     size = turn.size(*page.shape[1::-1])
     rows, columns = window = rough.box.grown(1.7).window(*size)

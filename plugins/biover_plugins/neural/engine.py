@@ -16,7 +16,7 @@ import platformdirs
 from biover import Floats, Image, InputError, write_atomically
 from biover_plugins.neural import runtime
 
-_compiling = threading.Lock()
+_compiling, _traffic = threading.Lock(), runtime.Traffic()
 
 
 @dataclass(frozen=True)
@@ -32,32 +32,41 @@ class Recipe:
 
 
 class Network:
+    """Alone, a call is spread over every core. When several threads call, each has a core to itself."""
+
     def __init__(self, locate: Callable[[], Path], recipe: Recipe) -> None:
         self._locate, self._recipe = locate, recipe
-        self._compiled: Any = None
+        self._compiled: dict[bool, Any] = {}
         self._thread = threading.local()
 
     def __call__(self, picture: Image) -> list[Floats]:
         """Each output for one picture."""
-        if not hasattr(self._thread, "request"):
-            with _compiling:
-                self._compiled = self._compiled or _compiled(self._locate(), self._recipe)
-            self._thread.request = self._compiled.create_infer_request()
-        outputs = self._thread.request.infer(np.ascontiguousarray(picture[None]))
+        with _traffic as crowded:
+            outputs = self._request(crowded).infer(np.ascontiguousarray(picture[None]))
         return [output[0] for output in outputs.values()]
 
+    def _request(self, crowded: bool) -> Any:
+        requests = vars(self._thread).setdefault("requests", {})
+        if crowded not in requests:
+            with _compiling:
+                if crowded not in self._compiled:
+                    self._compiled[crowded] = _compiled(
+                        self._locate(), self._recipe, runtime.settings(crowded)
+                    )
+            requests[crowded] = self._compiled[crowded].create_infer_request()
+        return requests[crowded]
 
-def _compiled(path: Path, recipe: Recipe) -> Any:
+
+def _compiled(path: Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
     """Mending and compiling take a second or two, so the result is kept in the user's cache."""
-    core, settings = runtime.core(), runtime.settings()
     cached = platformdirs.user_cache_path("biover") / f"{_cache_key(path, recipe)}.blob"
     with contextlib.suppress(OSError, RuntimeError):
         blob = cached.read_bytes()
         if blob[-4:] == _checksum(memoryview(blob)[:-4]):
-            return core.import_model(blob[:-4], "CPU", settings)
+            return runtime.core().import_model(blob[:-4], "CPU", settings)
     from biover_plugins.neural.graphs import prepare
 
-    compiled = core.compile_model(prepare(path, recipe), "CPU", settings)
+    compiled = runtime.core().compile_model(prepare(path, recipe), "CPU", settings)
     compiled.export_model(file := io.BytesIO())
     with contextlib.suppress(InputError):  # a read-only home only makes each start slower
         write_atomically(cached, file.getvalue() + _checksum(file.getbuffer()))

@@ -14,7 +14,7 @@ MAX_FACES = 200
 
 
 class Grids:
-    """Changing a network's input shape costs as much as a small pass, so each usual shape has its own copy."""
+    """Changing a network's input shape costs as much as a small pass, so each usual shape has a copy."""
 
     def __init__(self) -> None:
         network = functools.partial(Network, lambda: model_path("yunet"))
@@ -53,7 +53,7 @@ def _layout(height: int, width: int) -> tuple[Floats, Floats]:
 
 
 def _vote(cells: Floats, threshold: float) -> list[Detection]:
-    """Several cells answer for each face. Their weighted mean gives steadier landmarks than the best alone."""
+    """Several cells answer for each face. Their weighted mean is steadier than the best alone."""
     found: list[Detection] = []
     while len(cells) and len(found) < MAX_FACES and (best := cells[cells[:, 0].argmax()])[0] >= threshold:
         distance = np.hypot(*(cells[:, 1:3] - best[1:3]).T) / np.maximum(cells[:, 4], best[4])

@@ -15,6 +15,7 @@ from biover_plugins.neural.grids import Grids
 
 SMALL, LARGE = 44, 90  # px; between these heights, one look of each kind is blended
 LEAST_CONFIDENCE = 0.1
+NOSE_BIAS = 0.028  # eye distances; YuNet puts the nose this far left, which reads as 3 degrees of yaw
 _MIRRORED = [1, 0, 2, 4, 3]
 
 
@@ -44,6 +45,7 @@ def _look(grids: Grids, image: Image, box: Box, window: _Window) -> Detection | 
     middle = Box(*[window.side / 4] * 2, *[window.side / 2] * 2)
     for one in grids.faces(picture, LEAST_CONFIDENCE):
         if middle.contains(*one.box.centre):
+            one.landmarks[2] += NOSE_BIAS * (one.landmarks[1] - one.landmarks[0])
             return (_mirrored(one, window.side) if window.mirrored else one).moved(1 / zoom, *corner.tolist())
     return None
 

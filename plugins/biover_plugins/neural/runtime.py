@@ -4,6 +4,8 @@ import functools
 import os
 import platform
 import sys
+import threading
+import time
 from typing import Any
 
 from biover import ConfigError
@@ -42,10 +44,28 @@ def precision() -> str:
     return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
 
 
-def settings() -> dict[str, Any]:
+class Traffic:
+    """Notices when several threads run networks at once. Entering says whether they lately have."""
+
+    def __init__(self) -> None:
+        self._inside: set[int] = set()
+        self._until = 0.0
+
+    def __enter__(self) -> bool:
+        self._inside.add(threading.get_ident())
+        if len(self._inside) > 1:
+            self._until = time.monotonic() + 0.2
+        return time.monotonic() < self._until
+
+    def __exit__(self, *_: object) -> None:
+        self._inside.discard(threading.get_ident())
+
+
+def settings(crowded: bool) -> dict[str, Any]:
     threads = os.environ.get("OMP_NUM_THREADS", "")
     return {
         "INFERENCE_PRECISION_HINT": "bf16" if precision() == "bf16" else "f32",
         "INFERENCE_NUM_THREADS": int(threads) if threads.isdecimal() else 0,
+        "PERFORMANCE_HINT": "THROUGHPUT" if crowded else "LATENCY",
         "ENABLE_CPU_PINNING": False,
     }

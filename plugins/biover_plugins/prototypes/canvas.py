@@ -54,6 +54,7 @@ def oval(width: float, top: float, bottom: float, size: tuple[int, int] = (WIDTH
     return np.square(place / (width / 2, (bottom - top) / 2)).sum(axis=2, keepdims=True).astype(np.float32)
 
 
+@functools.lru_cache(maxsize=8)
 def inner_face(size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
     """A weight that is 1 from the brows to the lips, and fades to 0 at the face's outline."""
     return np.clip(2.5 * (1 - oval(2.2, -1.1, 1.95, size)), 0, 1)
@@ -79,9 +80,6 @@ def _white_balance(picture: Floats) -> Floats:
 def _side_light(picture: Floats) -> Floats:
     """The gain from left to right that best explains how the two halves of the face differ."""
     across = (nodes((WIDTH, HEIGHT))[:1, :, :1] - WIDTH / 2 + 0.5) / EYE_DISTANCE
-    weight = _INNER * across
+    weight = inner_face() * across
     slope = (weight * np.log(grey(picture) + 8)).sum() / (weight * across).sum()
     return np.exp(slope * np.clip(across, -1.2, 1.2))
-
-
-_INNER = inner_face()

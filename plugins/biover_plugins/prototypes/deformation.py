@@ -1,5 +1,6 @@
 """Parallel deformation: measuring how one face changes, and changing another alike (equations 6 and 7)."""
 
+import functools
 from dataclasses import dataclass
 
 import cv2
@@ -12,11 +13,12 @@ from biover_plugins.prototypes.correspondence import Search, shape
 from biover_plugins.prototypes.operators import compose, interpolator, invert, moved, rec_inverse, sample
 from biover_plugins.prototypes.vectorising import Fit
 
-_INNER = inner_face()
-# A change has to end somewhere inside a photo that is larger than the canvas.
-_TAPER = np.clip(
-    np.minimum(nodes(), (WIDTH - 1, HEIGHT - 1) - nodes()).min(axis=2, keepdims=True) / 24 - 0.05, 0, 1
-).astype(np.float32)
+
+@functools.cache
+def _taper() -> Floats:
+    """A change has to end somewhere inside a photo that is larger than the canvas."""
+    inside = np.minimum(nodes(), (WIDTH - 1, HEIGHT - 1) - nodes()).min(axis=2, keepdims=True)
+    return np.clip(inside / 24 - 0.05, 0, 1).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +48,10 @@ class Example:
         """Equation 6, carried to the reference's shape. `expected` gives teeth something to match."""
         found = shape(self.after, self.before + expected, search, compose(guess, self.shape))
         after = rec_inverse(self.after, found)
-        exposure = (self.before * _INNER).sum(axis=(0, 1)) / ((after * _INNER).sum(axis=(0, 1)) + 1)
-        return found - self.shape, (after * exposure - self.before) * _INNER
+        exposure = (self.before * inner_face()).sum(axis=(0, 1)) / (
+            (after * inner_face()).sum(axis=(0, 1)) + 1
+        )
+        return found - self.shape, (after * exposure - self.before) * inner_face()
 
 
 def _steady(landmarks: Floats) -> Floats:
@@ -68,13 +72,13 @@ def deform(
     """
     framing, size = matrix if framing is None else framing, image.shape[1::-1]
     back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)
-    change = shape_change * _TAPER
+    change = shape_change * _taper()
     pixels = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
     places = transform(framing.astype(np.float32), pixels)
     origins = places + sample(invert(own + change), places)
     sources = transform(back, places - sample(change, origins))
     warped = cv2.remap(image, sources, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    added = sample(texture_change * resize(_INNER, texture_change.shape[1::-1]), origins)
+    added = sample(texture_change * resize(inner_face(), texture_change.shape[1::-1]), origins)
     # In full colour, teeth that replaced red lips would come out green on paler ones.
     added = (added + grey(added)) / 2
     return np.clip(warped + added * _contrast(image, back) + 0.5, 0, 255).astype(np.uint8)

@@ -8,7 +8,6 @@ from biover_plugins.prototypes.cutout import Cutout, average, mix
 
 #: The normal scores at which distributions are recorded. Draws go no further out.
 SCORES = np.linspace(-2, 2, 9)
-_SKIN = inner_face()
 
 
 def ramps(pictures: Floats, cutout: Cutout) -> Floats:
@@ -19,7 +18,7 @@ def ramps(pictures: Floats, cutout: Cutout) -> Floats:
     weights = np.exp(-0.5 * np.square((ndtr(SCORES)[:, None] - ranks) / 0.07))
     colours = (
         np.array([average(picture, region) for picture in pictures])
-        for region in (_SKIN, cutout.hair * cutout.core)
+        for region in (inner_face(), cutout.hair * cutout.core)
     )
     return np.array(
         [weights @ one[one.mean(axis=1).argsort()] / weights.sum(axis=1)[:, None] for one in colours]
@@ -32,7 +31,7 @@ def recolour(
     """Give the skin the hue of real skin as light, and pick a colour for the hair and the top."""
     picture: Floats = reference + texture
     skin_ramp, hair_ramp = colours
-    skin = average(picture, _SKIN)
+    skin = average(picture, inner_face())
     tone = float(np.interp(skin.mean(), skin_ramp.mean(axis=1), SCORES))
     picture *= 1 + cutout.core * (0.7 * (_at(tone, skin_ramp) / skin - 1))
     hair = _at(0.7 * tone + 0.7 * rng.standard_normal(), hair_ramp) / average(

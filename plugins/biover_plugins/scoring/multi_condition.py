@@ -20,15 +20,13 @@ from biover_plugins.scoring.look_alikes import discount
 #: The weight of the feature map beside the embedding. The poorer the probe, the more its coarse traits count.
 MAP_WEIGHTS = np.array([0.75, 1.1, 0.35, 0.65, 0.14, 0.3, 0.05, 0.12])
 #: The weight of a frame when several are fused.
-FRAME_WEIGHTS = np.array([0.4, 0.2, 0.65, 0.35, 0.85, 0.5, 1.0, 0.65])
+FRAME_WEIGHTS = np.array([0.4, 0.08, 0.65, 0.15, 0.85, 0.25, 1.0, 0.4])
 
 SYNTHETIC = 0.67  # the weight of a synthetic view in just the probe's condition; a real view's is 1
 DECAY = 1.15, 1 / 80  # of that weight, for each octave of size and each degree of yaw between the two
-FOLLOWED, UNFOLLOWED = (
-    0.33,
-    0.55,
-)  # the cosine that makes two frames one person, with motion's word and without
-LOSS_PER_DEGREE = 0.011, 0.007, 0.003, 0.001  # of that cosine, at each of the four sizes
+# The cosine that makes two frames one person, with motion's word for it and without.
+FOLLOWED, UNFOLLOWED = 0.38, 0.55
+LOSS_PER_DEGREE = 0.016, 0.01, 0.005, 0.003  # of that cosine as the head turns, at each of the four sizes
 PRIOR = 5  # faces; the pull of the overall mean on a condition that has few
 REFERENCES_EACH = 3
 

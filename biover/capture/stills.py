@@ -1,0 +1,54 @@
+"""The people in one still."""
+
+from dataclasses import replace
+
+from biover.capture.selection import Selection
+from biover.capture.sightings import Sighting, describe, find
+from biover.capture.tracks import CROWDED, MAX_PEOPLE
+from biover.errors import AcquisitionError
+from biover.faces import Box, Detection, Image
+from biover.media import Frame
+from biover.media.orientation import TURNS, Orientation
+from biover.pipeline import Pipeline
+
+# A detector also fires on a large face that lies on its side, but less surely, and calls it frontal.
+LARGE, SURE, FRONTAL = 90, 0.92, 35  # px, confidence, degrees
+
+
+def look(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sighting]:
+    area = selection.area(still)
+    image, found = still.crop(area), selection.given(still)
+    if not found:
+        image, found = find(pipeline, image)
+    turn, image, found = _upright(pipeline, image, found)
+    boxes = [_in_frame(one.box, turn, image, area) for one in found]
+    admitted = [(one, box) for one, box in zip(found, boxes, strict=True) if selection.admits(box)]
+    if len(admitted) > MAX_PEOPLE:
+        raise AcquisitionError(CROWDED)
+    sightings = describe(pipeline, image, [one for one, _ in admitted], area, still.index)
+    return [replace(sighting, box=box) for sighting, (_, box) in zip(sightings, admitted, strict=True)]
+
+
+def _upright(
+    pipeline: Pipeline, image: Image, found: list[Detection]
+) -> tuple[Orientation, Image, list[Detection]]:
+    """A scan, or a phone's photo that has lost its metadata, may lie at any quarter turn."""
+    doubtful = found and found[0].box.height >= LARGE and _surest(found) < SURE
+    if doubtful and abs(pipeline.align(image, found[:1])[0].condition.yaw) < FRONTAL:
+        for turn in TURNS[1:]:
+            if _surest(again := pipeline.detect(turned := turn.apply(image))) >= max(
+                SURE, _surest(found) + 0.03
+            ):
+                return turn, turned, again
+    return TURNS[0], image, found
+
+
+def _surest(found: list[Detection]) -> float:
+    return max((one.confidence for one in found), default=0)
+
+
+def _in_frame(box: Box, turn: Orientation, image: Image, area: Box) -> Box:
+    if turn != TURNS[0]:
+        rows, columns = turn.stored(box.window(*image.shape[1::-1]), *image.shape[1::-1])
+        box = Box(columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start)
+    return box._replace(x=box.x + area.x, y=box.y + area.y)

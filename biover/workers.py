@@ -72,7 +72,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask; run `pip install 'biover[dask]'`") from None
+        raise InputError("a scheduler needs Dask; run `pip install distributed`") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

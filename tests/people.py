@@ -22,5 +22,5 @@ def passport(person):
 
 @functools.cache
 def snapshot(person):
-    """Another picture of that person, which every shipped system should match with their passport."""
+    """Another picture of that person, which `default` matches with their passport."""
     return generator().render(generator().evolve(face(person), {"smile": 0.3, "pose": 0.1}), 280).image

@@ -134,9 +134,7 @@ def test_a_still_with_the_comb_of_interlacing_scores_as_a_slightly_blurred_one(d
     combed = first.copy()
     combed[::2] = second[::2]
     verdict = default.verify(templates[0], combed)
-    as_it_is = default.verify(
-        templates[0], combed, eyes=default.pipeline.detect(first)[0].landmarks + (1.5, 0)
-    )
+    as_it_is = default.verify(templates[0], combed, eyes=default.pipeline.detect(combed)[0].landmarks)
     assert verdict.outcome == "match"
     assert verdict.score > as_it_is.score + 0.05
 

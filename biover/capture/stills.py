@@ -36,9 +36,8 @@ def _upright(
     doubtful = found and found[0].box.height >= LARGE and _surest(found) < SURE
     if doubtful and abs(pipeline.align(image, found[:1])[0].condition.yaw) < FRONTAL:
         for turn in TURNS[1:]:
-            if _surest(again := pipeline.detect(turned := turn.apply(image))) >= max(
-                SURE, _surest(found) + 0.03
-            ):
+            again = pipeline.detect(turned := turn.apply(image))
+            if _surest(again) >= max(SURE, _surest(found) + 0.03):
                 return turn, turned, again
     return TURNS[0], image, found
 

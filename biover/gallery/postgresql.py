@@ -21,7 +21,7 @@ class PostgreSQL(Database):
                 hide_parameters=True,
             )
         except ImportError:
-            raise GalleryError("PostgreSQL needs a driver; run `pip install 'biover[postgresql]'`") from None
+            raise GalleryError("PostgreSQL needs a driver; run `pip install 'psycopg[binary]'`") from None
         name = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         super().__init__(str(name), engine)
 

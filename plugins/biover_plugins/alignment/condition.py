@@ -41,7 +41,8 @@ def sharpness(image: Image, landmarks: Floats) -> float:
     """The share of the inner face's edge strength that a slight blur takes away, scaled to 0..1."""
     inner = warp(image, similarity(landmarks, FRONTAL - (24, 36)), 64)
     grey = cv2.cvtColor(inner, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    before, after = _edge_strength(grey, _ROUNDING), _edge_strength(cv2.GaussianBlur(grey, (0, 0), 1.5), 0)
+    blurred = np.asarray(cv2.GaussianBlur(grey, (0, 0), 1.5), np.float32)
+    before, after = _edge_strength(grey, _ROUNDING), _edge_strength(blurred, 0)
     return float(np.clip((1 - after / before) / 0.5, 0, 1)) if before > 0 else 0.0
 
 

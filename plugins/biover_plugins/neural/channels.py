@@ -32,7 +32,7 @@ class ChannelStatistics:
         self._counts[site, anchor, person] += 1
 
     def mean(self) -> Floats:
-        return sum(self._sums.values()) / self._counts.total()
+        return np.divide(sum(self._sums.values()), self._counts.total())
 
     def steadiest(self, count: int) -> Floats:
         """A column for each of the `count` best mixtures, each scaled to unit variance."""
@@ -56,7 +56,7 @@ class ChannelStatistics:
         scatter = self._products.copy()
         for keys in groups.values():
             count = sum(self._counts[key] for key in keys)
-            mean = sum(self._sums[key] for key in keys) / count
+            mean = np.sum([self._sums[key] for key in keys], axis=0) / count
             scatter -= count * mean.T @ mean
             for key in keys:
                 people[key[2]][key[1]] = self._sums[key] / self._counts[key] - mean

@@ -49,7 +49,7 @@ def _layout(height: int, width: int) -> tuple[Floats, Floats]:
     origins = [
         np.indices((height // step, width // step), np.float32)[::-1].reshape(2, -1).T for step in STRIDES
     ]
-    return np.concatenate(origins), np.repeat(np.float32(STRIDES), list(map(len, origins)))[:, None]
+    return np.concatenate(origins), np.repeat(np.array(STRIDES, np.float32), list(map(len, origins)))[:, None]
 
 
 def _vote(cells: Floats, threshold: float) -> list[Detection]:

@@ -1,9 +1,13 @@
-"""Draw the generator's and the demo's pictures in docs/images: `python -m benchmarks.generator_pictures`."""
+"""Draw the pictures of generated people in docs/images: `python -m benchmarks.generator_pictures`."""
 
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import biover
 from biover.demo import run_demo
+from biover.evaluation.cctv import simulate_probe
 from biover.generation import encode, sheet
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -34,6 +38,15 @@ def main() -> None:
         images = [generator.render(sketch, 980 // columns).image for sketch in sketches]
         (IMAGES / f"generator-{name}.jpg").write_bytes(encode(sheet(images, columns), suffix=".jpg"))
     (IMAGES / "demo.png").write_bytes(encode(run_demo(biover.load("embedded")).picture()))
+    (IMAGES / "evidence.png").write_bytes(encode(_evidence(generator)))
+
+
+def _evidence(generator: biover.FaceGenerator[Any]) -> biover.Image:
+    system, rng = biover.load("default"), np.random.default_rng(0)
+    portrait = system.portrait(generator.render(generator.face(113)).image)
+    turned = (generator.render(generator.face(113, {"pose": pose})).image for pose in (-0.5, 0.1, 0.6))
+    capture = system.observe(*(simulate_probe(image, 300, 40, rng) for image in turned))
+    return biover.draw_evidence(system, portrait, capture, system.judge(system.enrol(portrait), capture))
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ import dataclasses
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import biover
 from benchmarks import trials
+from benchmarks.data import write_list
 from biover.evaluation.cctv import simulate_probe
 from tests.people import passport, snapshot
 from tests.scenes import scene
@@ -148,3 +150,17 @@ def test_a_probe_on_its_side_scores_as_an_upright_one(default, templates, quarte
     verdict = default.verify(templates[0], turned)
     assert verdict.score == default.verify(templates[0], picture).score
     assert verdict.box.centre == pytest.approx((x, y), abs=25)
+
+
+def test_training_on_clean_frontals_alone_keeps_the_channels_and_refits_the_means(default, tmp_path, caplog):
+    rows = [{"path": tmp_path / f"{person}.png", "subject": person} for person in range(4)]
+    for row in rows:
+        PIL.Image.fromarray(passport(row["subject"])).save(row["path"])
+    config = tmp_path / "few.yaml"
+    config.write_text("extends: default\nscore: {impostors: {count: 4}}\n")
+    trained = biover.train(config, write_list(tmp_path / "people.csv", rows))
+    assert "keeps what it had learnt" in caplog.text
+    holder, stranger = (trained.verify(trained.enrol(passport(person)), snapshot(5)) for person in (5, 6))
+    assert holder.outcome == "inconclusive"
+    assert holder.score > stranger.score + 0.3
+    assert trained.fingerprint != default.fingerprint

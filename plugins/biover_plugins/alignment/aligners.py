@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -19,10 +20,12 @@ class _Similarity:
 
     size: int
     target: Floats
+    border = cv2.BORDER_REPLICATE
 
     def align(self, image: Image, detections: Sequence[Detection]) -> list[Face]:
         return [
-            aligned_face(image, one, similarity(one.landmarks, self.target), self.size) for one in detections
+            aligned_face(image, one, similarity(one.landmarks, self.target), self.size, border=self.border)
+            for one in detections
         ]
 
 
@@ -40,6 +43,8 @@ class Eyes(_Similarity):
 
 class FivePoint(_Similarity):
     """Fits the eyes, nose and mouth corners to the template of ArcFace-style networks."""
+
+    border = cv2.BORDER_CONSTANT  # they were trained with black beyond the photo's edge
 
     def __init__(self, size: Size = 112) -> None:
         self.size = size

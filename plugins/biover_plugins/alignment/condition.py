@@ -8,13 +8,18 @@ from biover_plugins.alignment.geometry import FRONTAL, complete, similarity, tra
 
 
 def aligned_face(
-    image: Image, detection: Detection, matrix: Floats, width: int, height: int | None = None
+    image: Image,
+    detection: Detection,
+    matrix: Floats,
+    width: int,
+    height: int | None = None,
+    border: int = cv2.BORDER_REPLICATE,
 ) -> Face:
     """The face that `matrix` cuts out of the picture, with its measured condition."""
     landmarks = complete(detection.landmarks)
     yaw, pitch = pose(landmarks)
     condition = Condition(yaw, pitch, float(detection.box.height), sharpness(image, landmarks))
-    return Face(warp(image, matrix, width, height), transform(matrix, landmarks), condition)
+    return Face(warp(image, matrix, width, height, border), transform(matrix, landmarks), condition)
 
 
 def pose(landmarks: Floats) -> tuple[float, float]:

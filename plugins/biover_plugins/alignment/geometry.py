@@ -45,16 +45,16 @@ def resize(image: Image, scale: float) -> Image:
     return np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=interpolation))
 
 
-def warp(image: Image, matrix: Floats, width: int, height: int | None = None) -> Image:
+def warp(
+    image: Image, matrix: Floats, width: int, height: int | None = None, border: int = cv2.BORDER_REPLICATE
+) -> Image:
     """Apply a transform without aliasing: a large face is first shrunk by area averaging."""
     height = height or width
     zoom = np.sqrt(abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]))
     if (shrink := 2 ** int(np.log2(1.35 / zoom))) > 1:
         image, matrix = _shrink_about(image, matrix, shrink, width, height)
     flags = cv2.INTER_CUBIC if zoom > 1.3 else cv2.INTER_LINEAR
-    return np.asarray(
-        cv2.warpAffine(image, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    )
+    return np.asarray(cv2.warpAffine(image, matrix, (width, height), flags=flags, borderMode=border))
 
 
 def _shrink_about(image: Image, matrix: Floats, shrink: int, width: int, height: int) -> tuple[Image, Floats]:

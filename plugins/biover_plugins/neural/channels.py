@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from biover import Floats, InputError
+from biover import Floats
 from biover_plugins.scoring.conditions import ANCHORS, REFERENCE
 
 SHRINKAGE = 0.5  # of the mean variance, added to every direction's
@@ -34,16 +34,14 @@ class ChannelStatistics:
     def mean(self) -> Floats:
         return np.divide(sum(self._sums.values()), self._counts.total())
 
-    def steadiest(self, count: int) -> Floats:
-        """A column for each of the `count` best mixtures, each scaled to unit variance."""
+    def steadiest(self, count: int) -> Floats | None:
+        """A column for each of the `count` best mixtures, at unit variance. None if no one has both kinds."""
         from scipy.linalg import eigh
 
         total, people = self._centred()
         shared = sum(self._agreement(views) for views in people.values())
         if not np.any(shared):
-            raise InputError(
-                "onnx_map needs, of several people, a clean frontal photo and a small or turned one"
-            )
+            return None
         padded = total + SHRINKAGE * np.trace(total) / len(total) * np.eye(len(total))
         directions = eigh(shared + np.transpose(shared), padded)[1][:, ::-1][:, :count]
         return (directions / np.sqrt((total @ directions * directions).sum(axis=0))).astype(np.float32)

@@ -1,5 +1,6 @@
 """An embedding together with what the network's last feature map still knows of a tiny or turned face."""
 
+import logging
 import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -7,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from biover import Face, Floats, Training, progress
+from biover import Face, Floats, InputError, Training, progress
 from biover_plugins.learnt import Learnt
 from biover_plugins.neural.channels import ChannelStatistics
 from biover_plugins.neural.extractor import File, Int8Range, Model, OnnxExtractor, Size
@@ -15,6 +16,9 @@ from biover_plugins.scoring.conditions import nearest_anchor
 from biover_plugins.scoring.cosine import unit
 
 TURNED = 15  # degrees
+_NEEDS = "onnx_map learns from people who have both a clean frontal photo and a small or turned one"
+
+log = logging.getLogger(__name__)
 
 
 class MapExtractor(Learnt, OnnxExtractor):
@@ -45,8 +49,12 @@ class MapExtractor(Learnt, OnnxExtractor):
         for example in progress(training.examples, "Reading feature maps"):
             site, anchor = example.sample.labels.get("site", ""), nearest_anchor(example.face.condition)
             statistics.add(self._outputs(example.face)[1], example.sample.subject, site, anchor)
-        projection = statistics.steadiest(self.kept)
-        self.restore({"projection": projection, "mean": statistics.mean() @ projection})
+        if (projection := statistics.steadiest(self.kept)) is not None:
+            self.restore({"projection": projection, "mean": statistics.mean() @ projection})
+        elif self.arrays:
+            log.warning("%s; it keeps what it had learnt", _NEEDS)
+        else:
+            raise InputError(f"{_NEEDS}; `biover simulate` makes small ones")
 
     def extract(self, faces: Sequence[Face]) -> Floats:
         return np.stack([self._describe(face) for face in faces])

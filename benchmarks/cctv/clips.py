@@ -64,16 +64,15 @@ def _turns(photos: list[Row], face_height: float) -> Iterator[Turn]:
 
 
 def _sets(people: trials.People) -> dict[str, tuple[list[Row], list[Turn]]]:
-    london = rows("london", people)
-    pointing = [one for one in rows("pointing04") if one["series"] == "2" and int(one["pitch"]) <= 0]
+    """Each set's clips, and the references of both, since Pointing'04 alone has too few strangers."""
+    london, pointing = rows("london", people), rows("pointing04", people)
+    references = [one for one in london if (one["yaw"], one["expression"]) == ("0", "neutral")]
+    references += pointing_references(people)
+    down = [one for one in pointing if one["series"] == "2" and int(one["pitch"]) <= 0]
+    smiling = [one for one in london if one["expression"] == "smiling"]
     return {
-        "Pointing'04": (pointing_references(), list(_turns(pointing, POINTING_FACE_HEIGHT))),
-        "London": (
-            [one for one in london if (one["yaw"], one["expression"]) == ("0", "neutral")],
-            list(
-                _turns([one for one in london if one["expression"] == "smiling"], trials.LONDON_FACE_HEIGHT)
-            ),
-        ),
+        "Pointing'04": (references, list(_turns(down, POINTING_FACE_HEIGHT))),
+        "London": (references, list(_turns(smiling, trials.LONDON_FACE_HEIGHT))),
     }
 
 

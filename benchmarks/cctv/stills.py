@@ -111,14 +111,17 @@ def others(system: System, peer: Peer, folder: Path, people: trials.People) -> N
     )
 
 
-def pointing_references() -> list[Row]:
-    """`default` learns nothing from Pointing'04, so all of its people can test it."""
-    return [one for one in rows("pointing04") if (one["series"], one["yaw"], one["pitch"]) == ("1", "0", "0")]
+def pointing_references(people: trials.People) -> list[Row]:
+    index = rows("pointing04", people)
+    return [one for one in index if (one["series"], one["yaw"], one["pitch"]) == ("1", "0", "0")]
 
 
 def _looking_down(folder: Path) -> Iterable[Row]:
-    """The first series' frontals against the second series, turned by up to 45 degrees."""
-    yield from ({**one, "role": "reference"} for one in pointing_references())
+    """The first series' frontals against the second series, turned by up to 45 degrees.
+
+    Nothing that scores a still was learnt from Pointing'04, so all of its people can test it.
+    """
+    yield from ({**one, "role": "reference"} for one in pointing_references("all"))
     for pitch in ("-15", "-30"):
         for one in rows("pointing04"):
             if (one["series"], one["pitch"]) == ("2", pitch) and abs(int(one["yaw"])) <= 45:

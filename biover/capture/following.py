@@ -68,7 +68,7 @@ class Follower:
     def __init__(self, pipeline: Pipeline, selection: Selection) -> None:
         self._pipeline, self._selection = pipeline, selection
         self._trails: list[_Trail] = []
-        self._next_sweep = -math.inf
+        self._pause, self._next_sweep = 0.0, -math.inf
 
     def watch(self, frame: Frame, time: float) -> Iterator[Sighting]:
         if time < self._next_sweep:
@@ -88,7 +88,8 @@ class Follower:
         area = self._selection.area(frame)
         shrink = 2 if area.width * area.height > HALVED_ABOVE else 1
         picture = shrunk(frame.crop(area), shrink) if self._selection.region else frame.pixels(shrink)
-        self._next_sweep = time + min(picture[..., 0].size / PIXELS_A_SECOND, LONGEST_PAUSE)
+        self._pause = min(picture[..., 0].size / PIXELS_A_SECOND, LONGEST_PAUSE)
+        self._next_sweep = time + self._pause
         found = [one.moved(shrink, area.x, area.y) for one in self._pipeline.sweep(picture)]
         return [one for one in found if self._selection.admits(one.box)]
 
@@ -108,7 +109,8 @@ class Follower:
     def _close_stretch(self, trail: _Trail) -> Iterator[Sighting]:
         if not (best := trail.best):
             return
-        trail.best, trail.stretch = None, min(trail.stretch * GROWTH, LONGEST_STRETCH)
+        # After the first, a stretch takes in two sweeps or more, so that there is a frame to choose.
+        trail.best, trail.stretch = None, min(max(trail.stretch * GROWTH, 1.5 * self._pause), LONGEST_STRETCH)
         rough = best.detection.moved(1, -best.area.x, -best.area.y).box
         image, found = find(self._pipeline, best.image)
         exact = [one for one in found if one.box.overlap(rough) > 0.3 and one.confidence >= SURE]

@@ -1,26 +1,6 @@
 """Faces of people who do not exist. The core holds the contract, and a plugin holds the algorithm."""
 
-from biover.generation.generator import (
-    METHODS,
-    FaceGenerator,
-    Method,
-    Photo,
-    Property,
-    load_generator,
-    settings,
-)
-from biover.generation.pictures import encode, sheet
-from biover.generation.witness import Witness
+import lazy_loader
 
-__all__ = [
-    "METHODS",
-    "FaceGenerator",
-    "Method",
-    "Photo",
-    "Property",
-    "Witness",
-    "encode",
-    "load_generator",
-    "settings",
-    "sheet",
-]
+# A system that names generated impostors loads the contract on every start, and needs none of the rest.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

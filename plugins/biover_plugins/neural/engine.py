@@ -61,19 +61,20 @@ def _compiled(path: Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
     """Mending and compiling take a second or two, so the result is kept in the user's cache."""
     cached = platformdirs.user_cache_path("biover") / f"{_cache_key(path, recipe)}.blob"
     with contextlib.suppress(OSError, RuntimeError):
-        blob = cached.read_bytes()
-        if blob[-4:] == _checksum(memoryview(blob)[:-4]):
-            return runtime.core().import_model(blob[:-4], "CPU", settings)
+        with cached.open("rb", buffering=0) as saved:
+            checksum, blob = saved.read(4), saved.read()
+        if checksum == _checksum(blob):
+            return runtime.core().import_model(blob, "CPU", settings)
     from biover_plugins.neural.graphs import prepare
 
     compiled = runtime.core().compile_model(prepare(path, recipe), "CPU", settings)
     compiled.export_model(file := io.BytesIO())
     with contextlib.suppress(InputError):  # a read-only home only makes each start slower
-        write_atomically(cached, file.getvalue() + _checksum(file.getbuffer()))
+        write_atomically(cached, _checksum(file.getvalue()) + file.getvalue())
     return compiled
 
 
-def _checksum(data: memoryview) -> bytes:
+def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(4)
 
 
@@ -82,6 +83,7 @@ def _cache_key(path: Path, recipe: Recipe) -> str:
         runtime.core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
     key = hashlib.sha256(repr((recipe, runtime.precision(), runtime.openvino().__version__, device)).encode())
-    for file in (path, Path(__file__).with_name("graphs.py")):
-        key.update(file.read_bytes())
+    key.update(Path(__file__).with_name("graphs.py").read_bytes())
+    with path.open("rb") as file:
+        key.update(hashlib.file_digest(file, "sha256").digest())
     return key.hexdigest()[:32]

@@ -191,7 +191,7 @@ def outside(tmp_path):
     def install(folder):
         wanted = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"]
         wanted.remove("biover")
-        uv = [sys.executable, "-m", "uv", "pip", "install", "--python", python, "--no-deps"]
+        uv = [sys.executable, "-m", "uv", "--system-certs", "pip", "install", "--python", python, "--no-deps"]
         subprocess.run([*uv, "--only-binary", "dlib-bin", folder, *wanted], check=True)
         return command
 

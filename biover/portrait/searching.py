@@ -16,7 +16,7 @@ _SMALL = 0.3  # of the page's longer side; a smaller face is looked at again, cl
 _MOST_FACES = 32
 
 # Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
-_SURE = 0.9
+_SURE = 0.92
 _FAVOUR = 0.01  # settles a near tie, for a face that looks upright and for the page as it came
 
 

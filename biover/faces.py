@@ -88,6 +88,10 @@ class Detection:
         x, y = eyes.tolist()
         return cls(Box(x - 0.38 * height, y - 0.4 * height, 0.76 * height, height), landmarks)
 
+    def require_eyes_in(self, picture: str, width: int, height: int) -> None:
+        if not all(Box(0, 0, width, height).contains(*eye) for eye in self.landmarks[:2]):
+            raise InputError(f"the eye positions lie outside the {picture}, which is {width}x{height} px")
+
     def moved(self, scale: float = 1.0, x: float = 0.0, y: float = 0.0) -> "Detection":
         """The same face once its picture is resized by `scale` and placed at (x, y) of another."""
         box = Box(

@@ -114,5 +114,6 @@ class Follower:
         rough = best.detection.moved(1, -best.area.x, -best.area.y).box
         image, found = find(self._pipeline, best.image)
         exact = [one for one in found if one.box.overlap(rough) > 0.3 and one.confidence >= SURE]
-        for sighting in describe(self._pipeline, image, exact[:1], best.area, best.frame):
+        boxes = [one.moved(1, best.area.x, best.area.y).box for one in exact[:1]]
+        for sighting in describe(self._pipeline, image, exact[:1], boxes, best.frame):
             yield replace(sighting, trail=trail, time=best.time, span=(trail.since, trail.seen))

@@ -53,10 +53,7 @@ class Selection:
             return []
         if frame.time is not None or frame.index:
             raise InputError("eye positions belong to one picture; for a clip, give a region")
-        if not all(Box(0, 0, frame.width, frame.height).contains(*eye) for eye in self.face.landmarks[:2]):
-            raise InputError(
-                f"the eye positions lie outside the probe, which is {frame.width}x{frame.height} px"
-            )
+        self.face.require_eyes_in("probe", frame.width, frame.height)
         return [self.face]
 
 

@@ -33,16 +33,16 @@ def find(pipeline: Pipeline, image: Image) -> tuple[Image, list[Detection]]:
 
 
 def describe(
-    pipeline: Pipeline, image: Image, detections: Sequence[Detection], area: Box, frame: int
+    pipeline: Pipeline, image: Image, detections: Sequence[Detection], boxes: Sequence[Box], frame: int
 ) -> list[Sighting]:
-    """A sighting for each face in `image`, which is that `area` of its frame."""
+    """A sighting for each face in `image`. `boxes` say where they are in the whole frame."""
     if not detections:
         return []
     faces = pipeline.align(image, detections)
     features = pipeline.extract(faces)
     return [
-        Sighting(frame, one.moved(1, area.x, area.y).box, face, features.take([row]), promise(one))
-        for row, (one, face) in enumerate(zip(detections, faces, strict=True))
+        Sighting(frame, box, face, features.take([row]), promise(one))
+        for row, (one, box, face) in enumerate(zip(detections, boxes, faces, strict=True))
     ]
 
 

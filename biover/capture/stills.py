@@ -1,7 +1,5 @@
 """The people in one still."""
 
-from dataclasses import replace
-
 from biover.capture.selection import Selection
 from biover.capture.sightings import Sighting, describe, find
 from biover.capture.tracks import CROWDED, MAX_PEOPLE
@@ -10,9 +8,10 @@ from biover.faces import Box, Detection, Image
 from biover.media import Frame
 from biover.media.orientation import TURNS, Orientation
 from biover.pipeline import Pipeline
+from biover.portrait.upright import SURE
 
 # A detector also fires on a large face that lies on its side, but less surely, and calls it frontal.
-LARGE, SURE, FRONTAL = 90, 0.92, 35  # px, confidence, degrees
+LARGE, FRONTAL = 90, 35  # px, degrees
 
 
 def look(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sighting]:
@@ -21,12 +20,11 @@ def look(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sightin
     if not found:
         image, found = find(pipeline, image)
     turn, image, found = _upright(pipeline, image, found)
-    boxes = [_in_frame(one.box, turn, image, area) for one in found]
-    admitted = [(one, box) for one, box in zip(found, boxes, strict=True) if selection.admits(box)]
+    boxes = {one: _in_frame(one.box, turn, image, area) for one in found}
+    admitted = [one for one in found if selection.admits(boxes[one])]
     if len(admitted) > MAX_PEOPLE:
         raise AcquisitionError(CROWDED)
-    sightings = describe(pipeline, image, [one for one, _ in admitted], area, still.index)
-    return [replace(sighting, box=box) for sighting, (_, box) in zip(sightings, admitted, strict=True)]
+    return describe(pipeline, image, admitted, [boxes[one] for one in admitted], still.index)
 
 
 def _upright(

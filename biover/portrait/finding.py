@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from biover.errors import InputError
-from biover.faces import Box, Detection, Face, Image
+from biover.faces import Detection, Face, Image
 from biover.media import Source, read_image, read_pages
 from biover.pipeline import Pipeline
 from biover.portrait.checks import MOST_ROLL, Check, check_portrait
@@ -37,8 +37,7 @@ def find_portrait(
         return _search_pages(pipeline, source, face)
     image, detection = read_image(source), Detection.at(eyes)
     height, width = image.shape[:2]
-    if not all(Box(0, 0, width, height).contains(*eye) for eye in detection.landmarks[:2]):
-        raise InputError(f"the eye positions lie outside the reference, which is {width}x{height} px")
+    detection.require_eyes_in("reference", width, height)
     return _Cutting.of(image, detection).portrait(pipeline, eye_roll(detection))
 
 

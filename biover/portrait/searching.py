@@ -9,14 +9,12 @@ from biover.faces import Detection, Image
 from biover.media.frames import shrunk
 from biover.media.orientation import TURNS, Orientation
 from biover.pipeline import Pipeline
-from biover.portrait.upright import looks_upright
+from biover.portrait.upright import SURE, looks_upright
 
 _SURVEY_SIDE = 1800  # px; on an A4 sheet this leaves a passport's face 90 px high or more
 _SMALL = 0.3  # of the page's longer side; a smaller face is looked at again, close up
 _MOST_FACES = 32
 
-# Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
-_SURE = 0.92
 _FAVOUR = 0.01  # settles a near tie, for a face that looks upright and for the page as it came
 
 
@@ -36,7 +34,7 @@ def search(pipeline: Pipeline, page: Image) -> tuple[Image, list[Detection]]:
         merit = surest.confidence + _FAVOUR * (2 * upright + (turn == TURNS[0]))
         if merit > best:
             best, chosen, faces = merit, turn, found
-        if upright and surest.confidence >= _SURE:
+        if upright and surest.confidence >= SURE:
             break
     return chosen.apply(page), faces
 

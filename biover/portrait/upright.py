@@ -9,6 +9,9 @@ import numpy as np
 from biover.faces import Detection, Floats, Image
 from biover.media.frames import shrunk
 
+# Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
+SURE = 0.92
+
 _SIDE, _FACE = 64, 48  # px, of the sample and of the face in it
 _MIDDLE = (_SIDE - 1) / 2
 _SYMMETRIC = 0.65  # the least correlation with its mirror image at which a face's axis is believed

@@ -4,6 +4,7 @@ Images are float32 stacks (images, side, side), and coefficients are (images, co
 """
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -52,6 +53,9 @@ class Basis(Protocol):
 
     def synthesise(self, coefficients: Floats) -> Floats: ...
 
+    def rows(self, images: Floats) -> Iterator[Floats]:
+        """`analyse` for training: a row of blocks at a time, as (blocks, coefficients, images)."""
+
 
 class Dct:
     """The top-left `kept` x `kept` coefficients of each block.
@@ -66,6 +70,7 @@ class Dct:
         placed = np.einsum("fi,bis->fbs", cosines, np.eye(grid.side)[grid.spans])
         self.forward = placed.reshape(-1, grid.side).astype(np.float32)
         self.backward = self.forward / grid.cover
+        self.grid, self.cosines = grid, cosines.astype(np.float32)
         self.kept, self.count = kept, len(grid.starts)
 
     def analyse(self, images: Floats) -> Floats:
@@ -76,6 +81,16 @@ class Dct:
         split = coefficients.reshape(-1, self.kept, self.kept, self.count, self.count)
         rows = split.swapaxes(2, 3).reshape(len(split), len(self.forward), -1)
         return self.backward.T @ rows @ self.backward
+
+    def rows(self, images: Floats) -> Iterator[Floats]:
+        spans = [slice(start, start + self.grid.block) for start in self.grid.starts]
+        pixels = np.ascontiguousarray(images.transpose(1, 2, 0))
+        across = np.empty((self.count, self.grid.side, self.kept, len(images)), np.float32)
+        for column, span in zip(across, spans, strict=True):
+            np.matmul(self.cosines, pixels[:, span], out=column)
+        across = across.reshape(self.count, self.grid.side, -1)
+        for span in spans:
+            yield (self.cosines @ across[:, span]).reshape(self.count, self.kept**2, -1)
 
     @functools.cached_property
     def _columns(self) -> Floats:
@@ -101,3 +116,6 @@ class LocalPca:
 
     def synthesise(self, coefficients: Floats) -> Floats:
         return self.grid.merge(coefficients.transpose(2, 0, 1) @ self.components.swapaxes(1, 2))
+
+    def rows(self, images: Floats) -> Iterator[Floats]:
+        yield from np.split(self.analyse(images).T, len(self.grid.starts))

@@ -30,15 +30,12 @@ class Settings:
 
 
 def least_squares(a: Floats, b: Floats, ridge: float) -> Floats:
-    """Equation 4 for every block at once, from centred coefficients to (inputs, outputs, blocks)."""
-    a, b = (
-        np.ascontiguousarray(side.reshape(len(side), -1).T).reshape(*side.shape[1:], -1) for side in (a, b)
-    )
-    a, b = a.swapaxes(0, 1), b.transpose(1, 2, 0)
+    """Equation 4, from centred (blocks, coefficients, faces) to (blocks, inputs, outputs)."""
     gram = a @ a.swapaxes(1, 2)
+    diagonal = np.einsum("bii->bi", gram)
     # The floor keeps a block solvable where every picture is flat.
-    np.einsum("bii->bi", gram)[...] += ridge * np.einsum("bii->b", gram)[:, None] / len(gram[0]) + 1e-2
-    return np.ascontiguousarray(np.linalg.solve(gram, a @ b).transpose(1, 2, 0))
+    diagonal += ridge * diagonal.mean(axis=1, keepdims=True) + 1e-2
+    return np.linalg.solve(gram, a @ b.swapaxes(1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +67,9 @@ class Regression:
             mean = mean if settings.detail else target.synthesise(target.analyse(mean))
         else:
             source, target = (LocalPca.fit(settings.grid(side), x, settings.coefficients) for x in (a, b))
-        weights = least_squares(source.analyse(a), target.analyse(b), settings.ridge)
+        # A row's coefficients stay in the processor's cache.
+        rows = [least_squares(*row, settings.ridge) for row in zip(source.rows(a), target.rows(b), strict=True)]
+        weights = np.ascontiguousarray(np.concatenate(rows).transpose(1, 2, 0))
         return cls(source, target, weights, centre, mean, motion, settings.detail)
 
     def __call__(self, face: Floats) -> Floats:

@@ -41,6 +41,7 @@ class Prototypes:
         model: Path | None = None,
     ) -> None:
         self.count, self.seed, self.model = count, seed, model
+        # A slider redraws one seed many times.
         self._random = functools.lru_cache(8)(self._draw)
 
     @functools.cached_property

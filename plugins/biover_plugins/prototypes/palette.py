@@ -3,7 +3,7 @@
 import numpy as np
 
 from biover import Floats
-from biover_plugins.prototypes.canvas import BACKDROP, inner_face
+from biover_plugins.prototypes.canvas import BACKDROP, WIDTH, inner_face
 from biover_plugins.prototypes.cutout import Cutout, average, mix
 
 #: The normal scores at which distributions are recorded. Draws go no further out.
@@ -25,22 +25,31 @@ def ramps(pictures: Floats, cutout: Cutout) -> Floats:
     )
 
 
-def recolour(
-    texture: Floats, reference: Floats, cutout: Cutout, colours: Floats, rng: np.random.Generator
-) -> Floats:
-    """Give the skin the hue of real skin as light, and pick a colour for the hair and the top."""
-    picture: Floats = reference + texture
-    skin_ramp, hair_ramp = colours
-    skin = average(picture, inner_face())
-    tone = float(np.interp(skin.mean(), skin_ramp.mean(axis=1), SCORES))
-    picture *= 1 + cutout.core * (0.7 * (_at(tone, skin_ramp) / skin - 1))
-    hair = _at(0.7 * tone + 0.7 * rng.standard_normal(), hair_ramp) / average(
-        reference, cutout.hair * cutout.core
-    )
-    backdrop = BACKDROP * (1 - cutout.head)
-    picture = mix(picture, (reference - backdrop) * hair + backdrop, cutout.hair)
-    dye = rng.uniform(-25, 45) + rng.uniform(-12, 12) * np.array([1, 0, -1]) + rng.uniform(-6, 6, 3)
-    return picture + cutout.top * dye[: len(skin)].astype(np.float32) - reference
+class Palette:
+    """Masks have every channel and colours a whole row, since NumPy broadcasts slowly along a short axis."""
+
+    def __init__(self, reference: Floats, cutout: Cutout, colours: Floats) -> None:
+        self.reference, (self.skin_ramp, self.hair_ramp) = reference, colours
+        self.core, self.hair, self.top, self.backdrop = (
+            mask.repeat(reference.shape[2], axis=2)
+            for mask in (cutout.core, cutout.hair, cutout.top, BACKDROP * (1 - cutout.head))
+        )
+        self.mean_hair = average(reference, cutout.hair * cutout.core)
+
+    def recolour(self, texture: Floats, rng: np.random.Generator) -> Floats:
+        """Give the skin the hue of real skin as light, and pick a colour for the hair and the top."""
+        picture: Floats = self.reference + texture
+        skin = average(picture, inner_face())
+        tone = float(np.interp(skin.mean(), self.skin_ramp.mean(axis=1), SCORES))
+        picture *= 1 + self.core * _row(0.7 * (_at(tone, self.skin_ramp) / skin - 1))
+        hair = _at(0.7 * tone + 0.7 * rng.standard_normal(), self.hair_ramp) / self.mean_hair
+        picture = mix(picture, (self.reference - self.backdrop) * _row(hair) + self.backdrop, self.hair)
+        dye = rng.uniform(-25, 45) + rng.uniform(-12, 12) * np.array([1, 0, -1]) + rng.uniform(-6, 6, 3)
+        return picture + self.top * _row(dye[: len(skin)].astype(np.float32)) - self.reference
+
+
+def _row(colour: Floats) -> Floats:
+    return np.tile(colour, (WIDTH, 1))
 
 
 def _at(score: float, ramp: Floats) -> Floats:

@@ -15,7 +15,7 @@ from biover_plugins.prototypes.canvas import inner_face
 from biover_plugins.prototypes.components import pack, unpack
 from biover_plugins.prototypes.cutout import Cutout, average
 from biover_plugins.prototypes.operators import Vector, still
-from biover_plugins.prototypes.palette import SCORES, recolour
+from biover_plugins.prototypes.palette import SCORES, Palette
 from biover_plugins.prototypes.vectorising import Vectoriser
 
 SHIPPED = Path(__file__).with_name("face_space.biover")
@@ -96,8 +96,11 @@ class FaceSpace:
         mean, spread = self._brightness
         coordinates[tone + 1 :] *= np.clip(1 + coordinates[tone] * spread / mean, 0.4, 1)
         vector = self.basis.vector(coordinates)
-        texture = recolour(vector.texture, self.basis.reference, self.cutout, self.state["colours"], rng)
-        return Vector(vector.shape, texture, vector.coordinates)
+        return Vector(vector.shape, self._palette.recolour(vector.texture, rng), vector.coordinates)
+
+    @functools.cached_property
+    def _palette(self) -> Palette:
+        return Palette(self.basis.reference, self.cutout, self.state["colours"])
 
     @functools.cached_property
     def _brightness(self) -> list[float]:

@@ -68,9 +68,9 @@ class Regression:
         else:
             source, target = (LocalPca.fit(settings.grid(side), x, settings.coefficients) for x in (a, b))
         # A row's coefficients stay in the processor's cache.
-        rows = [least_squares(*row, settings.ridge) for row in zip(source.rows(a), target.rows(b), strict=True)]
-        weights = np.ascontiguousarray(np.concatenate(rows).transpose(1, 2, 0))
-        return cls(source, target, weights, centre, mean, motion, settings.detail)
+        rows = zip(source.rows(a), target.rows(b), strict=True)
+        weights = np.concatenate([least_squares(*row, settings.ridge) for row in rows])
+        return cls(source, target, weights.transpose(1, 2, 0).copy(), centre, mean, motion, settings.detail)
 
     def __call__(self, face: Floats) -> Floats:
         if self.motion is not None:

@@ -76,9 +76,21 @@ def test_a_photo_is_edited_by_description_or_by_example_and_never_replaced(gener
     for how in ("--set smile=broad", "--like a.png b.png"):
         assert generate(f"--photo me.png {how} --morph 2")["files"] == ["me-edited.png"]
         assert 0.3 < difference(*np.split(read("me-edited.png"), 2, axis=1)) < 8
-    with pytest.raises(biover.InputError, match="replace the original"):
+    with pytest.raises(biover.InputError, match="would overwrite"):
         generate("--photo me.png --set age=older --out ./me.png")
     assert np.array_equal(read("me.png"), passport(0))
+
+
+def test_a_profile_is_not_edited(generate, data):
+    profile = min((data / "london" / "neutral_left_profile").iterdir())
+    with pytest.raises(biover.InputError, match="use a photo from the front"):
+        generate(f"--photo {profile} --set smile=broad --config embedded")
+
+
+def test_a_random_face_can_be_drawn_again_from_the_seed_that_is_printed(generate):
+    printed = CliRunner().invoke(app, ["--out", "a.png", "--width", "32"]).stdout
+    generate(f"--seed {printed.split()[-1].strip('.')} --out b.png --width 32")
+    assert np.array_equal(read("a.png"), read("b.png"))
 
 
 def test_a_witness_types_changes(generate):
@@ -101,6 +113,8 @@ def test_the_properties_are_listed(generate):
         ("--set age=older --set age=younger", "twice"),
         ("--count 2 --out a.png", "need a folder"),
         ("--out a.tiff", r"\.png, \.jpg"),
+        ("--to 1 --width 32 --out morph.mp4", r"\.webp, \.gif"),
+        ("--method mixed", "add --witness"),
         ("--morph 3", "somewhere to go"),
         ("--to 1 --morph 100 --width 2000", "at most 25 frames"),
         ("--photo a.png --seed 0", "don't go together"),

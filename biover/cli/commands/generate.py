@@ -1,6 +1,7 @@
 import json
 import random
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,7 +12,7 @@ from biover.cli import options
 from biover.errors import InputError
 
 if TYPE_CHECKING:
-    from biover.generation.orders import Order
+    from biover.generation.drawing import Drawing
 
 app = typer.Typer()
 
@@ -23,6 +24,9 @@ _CLASHES = {
     "typical": ("seed", "count"),
     "to": ("like",),
 }
+#: The option without which each of these would do nothing.
+_NEEDS = {"face": "photo", "eyes": "photo", "method": "witness"}
+_MAX_YAW = 55  # between a three-quarter view and a profile
 
 
 @app.command()
@@ -65,8 +69,9 @@ def generate(
         bool, typer.Option("--witness", help="Read changes line by line, and redraw the face after each.")
     ] = False,
     method: Annotated[
-        Literal["towards", "parallel", "mixed"], typer.Option(help="How a witness's changes move the face.")
-    ] = "parallel",
+        Literal["towards", "parallel", "mixed"] | None,
+        typer.Option(help="How a witness's changes move the face. [default: parallel]"),
+    ] = None,
     width: Annotated[int | None, typer.Option(min=16, max=2048, help="In pixels. [default: 420]")] = None,
     grey: Annotated[bool, typer.Option("--grey", help="Write without colour.")] = False,
     model: Annotated[
@@ -83,67 +88,67 @@ def generate(
 ) -> None:
     """Make faces of people who do not exist, or edit a photo."""
     _refuse_clashes({name for name, value in locals().items() if value is not None and value is not False})
-    from biover.generation import load_generator, orders, settings
+    from biover.generation import drawing, load_generator, settings
 
     generator = load_generator(model)
     if show:
-        lines = (f"{one.name:20}{', '.join(one.levels)}" for one in generator.properties)
-        print(
-            json.dumps({"properties": {one.name: one.levels for one in generator.properties}})
-            if as_json
-            else "\n".join(lines)
-        )
+        _list(generator.properties, as_json)
         return
     described = biover.Property.amounts(generator.properties, settings(levels or []))
     example = (_photo(config, like[0]), _photo(config, like[1])) if like else None
-    order = orders.Order(generator, described, example, morph or (1 if to is None else 7), width or 420, grey)
+    frames = morph or (1 if to is None else 7)
+    job = drawing.Drawing(generator, described, example, frames, width or 420, grey)
     first = random.randrange(10**6) if seed is None else seed
-    seeds = [None] if photo or typical else orders.seeds(first, count or 1)
-    if len(seeds) > 1 and orders.names_picture(out):
-        raise InputError(f"{count} faces need a folder, and {out} names a picture; change --out")
-    names = (
-        [f"{photo.stem}-edited.png"]
-        if photo
-        else [f"face-{'typical' if one is None else one}.png" for one in seeds]
-    )
-    paths = [orders.destination(out, name) for name in names]
-    _refuse_overwriting(paths[0], [photo, *(like or ())])
+    seeds = [None] if photo or typical else drawing.seeds(first, count or 1)
+    paths = drawing.destinations(out, [_name(photo, one) for one in seeds])
+    options.spare([one for one in (photo, *(like or ())) if one], paths[0], "--out")
     if photo:
-        order.write(paths[0], order.edits(_photo(config, photo, eyes, face)), edited=True)
+        job.write(paths[0], job.edits(_photo(config, photo, eyes, face)), edited=True)
     elif witness:
-        _interview(order, biover.Witness(generator, order.sketch(seeds[0]), method), paths[0])
+        _interview(job, biover.Witness(generator, job.sketch(seeds[0]), method or "parallel"), paths[0])
     else:
-        for one, path in biover.progress(list(zip(seeds, paths, strict=True)), "Drawing faces"):
-            order.write(path, order.faces(one, to))
-    written = paths[0] if len(paths) == 1 else f"{len(paths)} faces in {out}"
-    print(
-        json.dumps({"files": list(map(str, paths)), "seeds": seeds, "synthetic": True})
-        if as_json
-        else f"Wrote {written}."
-    )
+        job.write_faces(dict(zip(paths, seeds, strict=True)), to)
+    _report(paths, seeds, as_json)
 
 
 def _refuse_clashes(given: set[str]) -> None:
     for name, others in _CLASHES.items():
         if name in given and (clashing := sorted(given.intersection(others))):
             raise InputError(f"--{name} and --{clashing[0]} don't go together; leave one out")
-    if "photo" not in given and given & {"face", "eyes"}:
-        raise InputError("--face and --eyes point into a photo; add --photo")
+    for name, needed in _NEEDS.items():
+        if name in given and needed not in given:
+            raise InputError(f"--{name} does nothing alone; add --{needed}")
 
 
-def _refuse_overwriting(path: Path, inputs: list[Path | None]) -> None:
-    if path.exists() and any(one and one.exists() and one.samefile(path) for one in inputs):
-        raise InputError(f"writing {path} would replace the original photo; choose another --out")
+def _list(properties: Sequence["biover.Property"], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"properties": {one.name: one.levels for one in properties}}))
+    else:
+        print("\n".join(f"{one.name:19} {', '.join(one.levels)}" for one in properties))
+
+
+def _name(photo: Path | None, seed: int | None) -> str:
+    return f"{photo.stem}-edited.png" if photo else f"face-{'typical' if seed is None else seed}.png"
+
+
+def _report(paths: Sequence[Path], seeds: Sequence[int | None], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"files": list(map(str, paths)), "seeds": seeds, "synthetic": True}))
+    else:
+        written = paths[0] if len(paths) == 1 else f"{len(paths)} faces in {paths[0].parent}"
+        print(f"Wrote {written}." if seeds[0] is None else f"Wrote {written}, from seed {seeds[0]}.")
 
 
 def _photo(config: str, path: Path, eyes: str | None = None, face: int | None = None) -> "biover.Photo":
     portrait = biover.load(config).portrait(path, eyes=options.eye_points(eyes), face=face)
+    if (yaw := abs(portrait.face.condition.yaw)) > _MAX_YAW:
+        raise InputError(f"the head in {path} is turned by {yaw:.0f} degrees; use a photo from the front")
     return biover.Photo(portrait.image, portrait.detection.landmarks)
 
 
-def _interview(order: "Order", witness: "biover.Witness[object]", path: Path) -> None:
+def _interview(job: "Drawing", witness: "biover.Witness[object]", path: Path) -> None:
     def draw() -> None:
-        order.write(path, [order.generator.render(witness.sketch, order.width).image])
+        job.write(path, [job.generator.render(witness.sketch, job.width).image])
 
     draw()
     print(f"The face is in {path}. {_PROMPT}", file=sys.stderr)

@@ -26,4 +26,4 @@ def synthesise(
     if as_json:
         print(json.dumps({"views": list(map(str, views)), "sheet": str(sheet)}))
     else:
-        print(f"Wrote the aligned photo and {len(views) - 1} views in {out}. All of them are on {sheet}.")
+        print(f"Wrote {len(views)} pictures in {out}, the aligned photo first. {sheet} shows them all.")

@@ -1,5 +1,6 @@
-"""From a request for pictures to the files that answer it."""
+"""Faces, edits and morphs as files: what `biover generate` does."""
 
+import mimetypes
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,9 +13,9 @@ from biover.errors import InputError
 from biover.faces import Image
 from biover.files import write_atomically
 from biover.generation.generator import FaceGenerator, Photo, Property
-from biover.generation.pictures import encode, sheet
+from biover.generation.pictures import ANIMATED, FORMATS, encode, sheet
+from biover.progress_bars import progress
 
-ANIMATED = (".gif", ".webp")
 MAX_MORPH_WIDTH = 50_000
 
 
@@ -24,17 +25,20 @@ def seeds(seed: int, count: int) -> list[int]:
     return [seed, *(seed + 1 + int(other) for other in others)]
 
 
-def destination(out: Path, name: str) -> Path:
-    """`out` if it names a picture, and else the file `name` in that folder."""
-    return out if names_picture(out) else out / name
-
-
-def names_picture(out: Path) -> bool:
-    return out.suffix.lower() in PIL.Image.registered_extensions() and not out.is_dir()
+def destinations(out: Path, names: Sequence[str]) -> list[Path]:
+    """`out` itself if it names a file, and else each name in that folder."""
+    # A format that can't be written, such as morph.mp4, must be refused and not become a folder.
+    kind = mimetypes.guess_type(f"a{out.suffix}")[0] or ""
+    is_file = out.suffix.lower() in FORMATS or kind.startswith(("image", "video", "application/pdf"))
+    if out.is_dir() or not is_file:
+        return [out / name for name in names]
+    if len(names) > 1:
+        raise InputError(f"{len(names)} faces need a folder, and {out} names a picture; change --out")
+    return [out]
 
 
 @dataclass(frozen=True)
-class Order:
+class Drawing:
     """What to draw. With more than one frame, it is a morph that ends in what is described."""
 
     generator: FaceGenerator[Any]
@@ -81,16 +85,31 @@ class Order:
         edits = [{name: share * amount for name, amount in amounts.items()} for share in self.shares]
         return self.generator.edit(photo, edits)
 
-    def _check_size(self, width: int) -> None:
-        if self.frames * width > MAX_MORPH_WIDTH:
-            raise InputError(
-                f"a morph {width} px wide has at most {MAX_MORPH_WIDTH // width} frames; ask for fewer"
-            )
-
-    def write(self, path: Path, frames: Sequence[Image], *, edited: bool = False) -> Path:
+    def write(self, path: Path, frames: Sequence[Image], *, edited: bool = False) -> None:
         """Frames become an animation where the format has them, and else a strip."""
         if self.grey:
             frames = [np.asarray(PIL.Image.fromarray(frame).convert("L")) for frame in frames]
         pictures = frames if path.suffix.lower() in ANIMATED else [sheet(frames)]
         write_atomically(path, encode(*pictures, suffix=path.suffix, edited=edited))
-        return path
+
+    def write_faces(self, seeds: Mapping[Path, int | None], to: int | None = None) -> None:
+        """Each file with the face of its seed, on every core."""
+
+        def draw(path: Path) -> None:
+            self.write(path, self.faces(seeds[path], to))
+
+        # The first alone meets any mistake and loads the model, and one face needs no joblib.
+        first, *rest = seeds
+        draw(first)
+        if rest:
+            from joblib import Parallel, delayed
+
+            drawn = Parallel(-1, prefer="threads", return_as="generator")(map(delayed(draw), rest))
+            for _ in progress(drawn, "Drawing faces", len(rest)):
+                pass
+
+    def _check_size(self, width: int) -> None:
+        if self.frames * width > MAX_MORPH_WIDTH:
+            raise InputError(
+                f"a morph {width} px wide has at most {MAX_MORPH_WIDTH // width} frames; ask for fewer"
+            )

@@ -10,8 +10,8 @@ import PIL.ImageDraw
 import PIL.ImageFont
 
 from biover.evaluation.cctv import MARGIN, simulate_probe
+from biover.evaluation.folders import staged
 from biover.faces import Face, Image
-from biover.files import write_atomically
 from biover.generation import encode, load_generator
 from biover.media import read_image
 from biover.system import System
@@ -34,11 +34,14 @@ class Demo:
     probes: dict[str, Image]
     verdicts: dict[str, Verdict]
 
-    def save(self, folder: Path) -> Path:
-        """Write the passport photo, the probes and the picture of it all, and return that picture's path."""
-        for name, image in {"passport": self.passport, **self.probes, "demo": self.picture()}.items():
-            write_atomically(folder / f"{name}.png", encode(image))
-        return folder / "demo.png"
+    def save(self, folder: Path) -> dict[str, Path]:
+        """Write the passport photo, each probe and the summary, under names that no one's own photos have."""
+        images = {"passport": self.passport, **self.probes, "summary": self.picture()}
+        paths = {name: folder / f"demo-{name}.png" for name in images}
+        with staged(folder) as draft:
+            for name, image in images.items():
+                (draft / paths[name].name).write_bytes(encode(image))
+        return paths
 
     def picture(self) -> Image:
         panels = [
@@ -83,9 +86,8 @@ def _cctv(portrait: Image, rng: np.random.Generator) -> Image:
     """The person against a wall. The simulation's own margin would make them look like a photo on it."""
     scene = np.pad(portrait, ((20, 0), (20, 20), (0, 0)), "edge")
     margin = round(MARGIN * _CCTV_HEIGHT) + 1
-    return read_image(simulate_probe(scene, _FACE_HEIGHT, _CCTV_HEIGHT, rng))[
-        margin:-margin, margin:-margin
-    ].copy()
+    probe = read_image(simulate_probe(scene, _FACE_HEIGHT, _CCTV_HEIGHT, rng))
+    return probe[margin:-margin, margin:-margin].copy()
 
 
 def _fitted(image: Image, height: int) -> PIL.Image.Image:
@@ -99,7 +101,6 @@ def _mosaic(views: Sequence[Face]) -> PIL.Image.Image:
     side, columns = _SIDE // 2, max((len(chosen) + 1) // 2, 2)
     mosaic = PIL.Image.new("RGB", (side * columns, _SIDE), "white")
     for place, index in enumerate(chosen):
-        mosaic.paste(
-            _fitted(ordered[index].image, side - 2), (place % columns * side, place // columns * (side + 2))
-        )
+        row, column = divmod(place, columns)
+        mosaic.paste(_fitted(ordered[index].image, side - 2), (column * side, row * (side + 2)))
     return mosaic

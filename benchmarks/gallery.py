@@ -24,26 +24,27 @@ PHOTO, PROBE = DATA / "london/neutral_front/001_03.jpg", DATA / "london/smiling_
 def durability(folder: Path, small_disk: Path | None) -> None:
     fingerprint = biover.load().fingerprint
     full = str((small_disk or folder) / "full.db")
-    trials: dict[str, tuple[str, Callable[[str, str], writers.Promises]]] = {
+    trials: dict[str, tuple[str, Callable[[str, str], writers.Ledger]]] = {
         "200 `kill -9`s": (str(folder / "killed.db"), partial(writers.kill_writers, kills=200)),
         "Full disk": (full, partial(writers.fill_disk, limit=None if small_disk else 20 << 20)),
         "8 writers": (str(folder / "raced.db"), partial(writers.race_writers, writers=8, each=100)),
     }
     print("| Trial | Acknowledged | Errors reported | Lost, changed or unsound |\n|---|---|---|---|")
     for name, (location, trial) in trials.items():
-        promises = trial(location, fingerprint)
-        faults = promises.broken(location)
-        print(f"| {name} | {promises.acknowledged:,} | {len(promises.errors)} | {len(faults)} |")
-        print(
-            *promises.errors, *faults, sep="\n", end="\n" * bool(promises.errors or faults), file=sys.stderr
-        )
+        ledger = trial(location, fingerprint)
+        faults = ledger.faults(location)
+        print(f"| {name} | {ledger.acknowledged:,} | {len(ledger.errors)} | {len(faults)} |")
+        for line in ledger.errors + faults:
+            print(line, file=sys.stderr)
 
 
 class _Packed(biover.Template):
+    """A template that is serialised once, however often it is stored."""
+
     to_bytes = cache(biover.Template.to_bytes)
 
 
-def crowd(path: Path, system: biover.System, size: int) -> Gallery:
+def filled_gallery(path: Path, system: biover.System, size: int) -> Gallery:
     """Ids 0, 1, 2..., each with its own key and a copy of a one-view template, written in large batches."""
     gallery = Gallery.open(path, system, create=True)
     enrolment = Enrolment(_Packed(system.enrol(PHOTO).features.take([0]), system.name, system.fingerprint))
@@ -61,7 +62,7 @@ def crowd(path: Path, system: biover.System, size: int) -> Gallery:
 
 def scale(folder: Path, people: int) -> None:
     system, rng = biover.load(), random.Random(0)
-    galleries = [(crowd(folder / f"{size}.db", system, size), size) for size in (10, people)]
+    galleries = [(filled_gallery(folder / f"{size}.db", system, size), size) for size in (10, people)]
     verdict = system.verify(system.enrol(PHOTO), PROBE)
 
     def command(gallery: Gallery, id: str) -> None:
@@ -82,7 +83,11 @@ def scale(folder: Path, people: int) -> None:
 
     print(f"\n| Median, ms | 10 enrolments | {people:,} | Change |\n|---|---|---|---|")
     row("`Gallery.verify`", lambda gallery, id: gallery.verify(id, PROBE), anyone(300))
-    row("of which the gallery", lambda gallery, id: gallery.check(id, lambda *_: verdict), anyone(1000))
+    row(
+        "of which the gallery",
+        lambda gallery, id: gallery.record(gallery.reference(id), verdict),
+        anyone(1000),
+    )
     row("`biover verify`, cold", command, anyone(7))
     row("`Gallery.enrol`", lambda gallery, id: gallery.enrol(id, PHOTO), [(-n, -n) for n in range(1, 20)])
     row("`Gallery.erase`", Gallery.erase, [(n, n) for n in range(3)])

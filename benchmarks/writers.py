@@ -1,4 +1,4 @@
-"""Processes that write to a gallery and say what it acknowledged, and the check that it kept its word."""
+"""Processes that write to a gallery and say what it acknowledged, and the check that none of that is lost."""
 
 import contextlib
 import itertools
@@ -18,7 +18,7 @@ import numpy as np
 
 import biover
 from biover.gallery import Enrolment, Gallery, GalleryError
-from biover.gallery.enrolment import Crop
+from biover.gallery.crops import Crop
 
 # Each writer is forked from a process that has done the imports, so it starts in milliseconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
@@ -35,8 +35,8 @@ def ready_made(id: str, fingerprint: str, views: int = 8, portrait_bytes: int = 
 
 
 @dataclass
-class Promises:
-    """What writers were told."""
+class Ledger:
+    """What the gallery acknowledged to its writers."""
 
     fingerprint: str
     enrolled: set[str] = field(default_factory=set)
@@ -44,12 +44,12 @@ class Promises:
     acknowledged: int = 0
     errors: list[str] = field(default_factory=list)
 
-    def hear(self, process: BaseProcess, pipe: Connection) -> None:
+    def collect(self, process: BaseProcess, pipe: Connection) -> None:
         """Take note of all that a writer says, until it ends."""
         with pipe, contextlib.suppress(EOFError):
             while True:
-                news, subject = pipe.recv()
-                match news:
+                event, subject = pipe.recv()
+                match event:
                     case "enrolled":
                         self.enrolled.add(subject)
                         self.acknowledged += 1
@@ -61,13 +61,12 @@ class Promises:
                         self.errors.append(subject)
         process.join()
 
-    def broken(self, location: str) -> list[str]:
-        """Every way in which the gallery differs from what was promised, or is unsound."""
+    def faults(self, location: str) -> list[str]:
+        """Every way in which the gallery differs from the ledger, or is unsound."""
         with Gallery.open(location) as gallery, gallery._vault.records() as records:
             held = {entry.id for entry in gallery.entries()}
-            faults = [f"lost {id}" for id in self.enrolled - held] + [
-                f"kept {id}" for id in self.erased & held
-            ]
+            faults = [f"lost {id}" for id in self.enrolled - held]
+            faults += [f"kept {id}" for id in self.erased & held]
             for person in filter(None, map(records.find, held)):
                 wanted = ready_made(person.entry.id, self.fingerprint)
                 if records.template(person).to_bytes() != wanted.template.to_bytes() or (
@@ -82,9 +81,9 @@ class Promises:
         return faults
 
 
-def kill_writers(location: str, fingerprint: str, kills: int, seed: int = 0) -> Promises:
+def kill_writers(location: str, fingerprint: str, kills: int, seed: int = 0) -> Ledger:
     """Start a writer, and `kill -9` it at a random moment, again and again."""
-    promises, rng = Promises(fingerprint), random.Random(seed)
+    ledger, rng = Ledger(fingerprint), random.Random(seed)
     for number in range(kills):
         process, pipe = _start(location, fingerprint, f"k{number}")
         pipe.recv()
@@ -93,23 +92,23 @@ def kill_writers(location: str, fingerprint: str, kills: int, seed: int = 0) -> 
             pipe.poll(None)
         time.sleep(rng.uniform(0, 0.15))
         process.kill()
-        promises.hear(process, pipe)
-    return promises
+        ledger.collect(process, pipe)
+    return ledger
 
 
-def race_writers(location: str, fingerprint: str, writers: int, each: int) -> Promises:
+def race_writers(location: str, fingerprint: str, writers: int, each: int) -> Ledger:
     """Several at once, who also race to make the gallery."""
-    promises = Promises(fingerprint)
+    ledger = Ledger(fingerprint)
     for writer in [_start(location, fingerprint, f"w{number}", each) for number in range(writers)]:
-        promises.hear(*writer)
-    return promises
+        ledger.collect(*writer)
+    return ledger
 
 
-def fill_disk(location: str, fingerprint: str, limit: int | None) -> Promises:
+def fill_disk(location: str, fingerprint: str, limit: int | None) -> Ledger:
     """Write until the disk, or the limit on a file's size, refuses."""
-    promises = Promises(fingerprint)
-    promises.hear(*_start(location, fingerprint, f"f{limit}", limit=limit))
-    return promises
+    ledger = Ledger(fingerprint)
+    ledger.collect(*_start(location, fingerprint, f"f{limit}", limit=limit))
+    return ledger
 
 
 def _start(

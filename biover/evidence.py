@@ -22,7 +22,7 @@ _Tile = tuple[Image, str]
 
 
 def draw_evidence(system: System, portrait: Portrait | None, capture: Capture, verdict: Verdict) -> Image:
-    """The reference, the synthesised view nearest the probe's condition, and the frames that were fused."""
+    """The reference, the enrolled view nearest the probe's condition, and the frames that were fused."""
     tiles = _reference_tiles(system, portrait, verdict.condition) + _probe_tiles(capture, verdict)
     rows = -(-len(tiles) // COLUMNS)
     size = GAP + COLUMNS * (TILE + GAP), HEADING + rows * (TILE + CAPTION + GAP)
@@ -36,13 +36,19 @@ def draw_evidence(system: System, portrait: Portrait | None, capture: Capture, v
     return np.asarray(sheet)
 
 
+def faces_behind(verdict: Verdict, capture: Capture) -> list[tuple[int, Face]]:
+    """Each frame that the verdict rests on, with the face in it."""
+    tracks = (track for track in capture.tracks if (track.box, track.frames) == (verdict.box, verdict.frames))
+    return [pair for track in tracks for pair in zip(track.frames, track.faces, strict=True)]
+
+
 def _reference_tiles(system: System, portrait: Portrait | None, probe: Condition | None) -> list[_Tile]:
     if portrait is None:
-        return [(np.full((1, 1, 3), 238, np.uint8), "Reference\nno portrait was kept")]
+        return [(np.full((1, 1, 3), 238, np.uint8), "Reference\nno portrait to show")]
     tiles = [(portrait.image, "Reference")]
-    if probe and (views := system.views(portrait)[1:]):
-        nearest = min(views, key=lambda view: _distance(view, probe))
-        tiles.append((nearest.image, f"Nearest synthesised view\n{nearest.view}"))
+    if probe:
+        nearest = min(system.views(portrait), key=lambda view: _distance(view, probe))
+        tiles.append((nearest.image, f"Nearest enrolled view\n{nearest.view or 'the photo, aligned'}"))
     return tiles
 
 
@@ -58,9 +64,7 @@ def _probe_tiles(capture: Capture, verdict: Verdict) -> list[_Tile]:
             face.image,
             f"Probe, frame {frame}\n{face.condition.size:.0f} px, yaw {round(face.condition.yaw):+d}",
         )
-        for track in capture.tracks
-        if (track.box, track.frames) == (verdict.box, verdict.frames)
-        for frame, face in zip(track.frames, track.faces, strict=True)
+        for frame, face in faces_behind(verdict, capture)
     ]
 
 

@@ -26,7 +26,7 @@ def unreadable(path: Path, error: OSError) -> str:
     if isinstance(error, IsADirectoryError):
         return f"{path} is a folder; give a file"
     advice = "give this user the right to read it" if isinstance(error, PermissionError) else "check the path"
-    return f"cannot read {path}: {_cause(error)}; {advice}"
+    return f"cannot read {path}: {cause(error)}; {advice}"
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
@@ -45,10 +45,21 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
                 os.fsync(file.fileno())
             draft.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {_cause(error)}; choose another place") from None
+        raise InputError(f"cannot write {path}: {cause(error)}; choose another place") from None
 
 
-def _cause(error: OSError) -> str:
+def sync_folder(folder: Path) -> None:
+    """Make a new file's name outlive a power cut."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def cause(error: OSError) -> str:
+    """The system's words for an error, to go inside a sentence."""
     return (error.strerror or str(error)).lower()
 
 

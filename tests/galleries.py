@@ -48,10 +48,12 @@ def store(gallery, *ids, **options):
 
 
 def template_of(gallery, id):
-    """What a verification would be given. The claim is recorded as inconclusive."""
-    seen = []
-    gallery.check(id, lambda system, template, _: seen.append(template) or system.refuse("only looking"))
-    return seen[0]
+    return gallery.reference(id).template
+
+
+def claim(gallery, id):
+    """Record a verdict without the cost of a face."""
+    gallery.record(reference := gallery.reference(id), reference.system.refuse("no face"))
 
 
 def ids(gallery):

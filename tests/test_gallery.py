@@ -1,7 +1,8 @@
 import dataclasses
+import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from biover.gallery import (
     entries,
     parse_expiry,
 )
-from tests.galleries import ids, key_files, sql, store, template_of
+from tests.galleries import claim, ids, key_files, sql, store, template_of
 from tests.people import passport, snapshot
 from tests.postgres import PASSWORD
 
@@ -63,16 +64,16 @@ def test_an_id_that_exists_needs_add_or_replace(gallery, default, portraits):
     assert template_of(gallery, "ada").to_bytes() == first.join(second).to_bytes()
     gallery.enrol("ada", portraits[1], existing="replace")
     assert template_of(gallery, "ada").to_bytes() == second.to_bytes()
-    assert [event.action for event in gallery.audit("ada")] == ["enrol", "add", "verify", "replace", "verify"]
+    assert [event.action for event in gallery.audit("ada")] == ["enrol", "add", "replace"]
 
 
 @pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 def test_a_strangers_photo_under_an_id_draws_a_warning(gallery, portraits, caplog):
-    gallery.enrol("ada", portraits[0], snapshot(0))
+    assert gallery.enrol("ada", portraits[0], snapshot(0)).mismatched == ()
     assert "does not match" not in caplog.text
-    gallery.enrol("ada", portraits[1], existing="add")
-    gallery.enrol("bob", portraits[1], portraits[2])
-    assert caplog.text.count("does not match") == 2
+    assert gallery.enrol("ada", portraits[1], existing="add").mismatched == (0,)
+    assert gallery.enrol("bob", portraits[1], snapshot(1), portraits[2]).mismatched == (2,)
+    assert re.findall(r"photo (\d) does not match", caplog.text) == ["1", "3"]
 
 
 def test_nothing_is_made_until_an_enrolment_succeeds(gallery, location, tmp_path):
@@ -129,9 +130,10 @@ def test_an_ambiguous_expiry_is_refused(text):
 
 
 def test_an_expired_enrolment_is_refused_and_purged(gallery, monkeypatch):
-    store(gallery, "ada", expires=parse_expiry("2d"))
+    store(gallery, "ada", expires="2d")
     store(gallery, "ada", existing="add")
-    store(gallery, "bob", expires=parse_expiry("4d"))
+    store(gallery, "bob", expires=date(2999, 1, 31))
+    assert gallery.get("bob").as_dict()["expires"] == "2999-01-31T23:59:59+00:00"
     with pytest.raises(biover.InputError, match="has passed"):
         store(gallery, "eve", expires=datetime(2020, 1, 1, tzinfo=UTC))
     monkeypatch.setattr(entries, "now", lambda: datetime.now(UTC) + timedelta(days=3))
@@ -144,20 +146,16 @@ def test_an_expired_enrolment_is_refused_and_purged(gallery, monkeypatch):
 def test_the_stored_portrait_is_given_only_when_asked_for(gallery, portraits):
     gallery.enrol("ada", portraits[0])
     gallery.enrol("bob", portraits[1], keep_portrait=False)
-    seen = []
-    for id, asked in [("ada", True), ("ada", False), ("bob", True)]:
-        gallery.check(
-            id, lambda system, _, portrait: seen.append(portrait) or system.refuse(""), portrait=asked
-        )
-    assert np.abs(seen[0].face.image - portraits[0].face.image.astype(int)).mean() < 3
-    assert seen[1:] == [None, None]
+    stored = gallery.reference("ada", portrait=True).portrait
+    assert np.abs(stored.face.image - portraits[0].face.image.astype(int)).mean() < 3
+    assert gallery.reference("ada").portrait is gallery.reference("bob", portrait=True).portrait is None
 
 
-def test_threads_share_a_gallery(gallery, default):
+def test_threads_share_a_gallery(gallery):
     def work(number):
         store(gallery, f"p{number}")
         store(gallery, "all", existing="add")
-        template_of(gallery, f"p{number}")
+        claim(gallery, f"p{number}")
 
     store(gallery, "all")
     with ThreadPoolExecutor(8) as pool:

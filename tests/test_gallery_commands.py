@@ -1,7 +1,9 @@
 """The commands, and bulk enrolment."""
 
 import json
+import re
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 
 import biover
 from biover.cli import main
-from biover.gallery import Gallery
+from biover.gallery import Gallery, entries
 from biover.gallery.bulk import enrol_all
 from tests.galleries import ids, key_files, template_of
 from tests.people import passport, snapshot
@@ -32,7 +34,7 @@ def cli(monkeypatch, capsys, default):
     """The command line in this process, which spares each call the loading of the networks."""
     load = biover.load
     monkeypatch.setattr(biover, "load", lambda name: default if name == "default" else load(name))
-    monkeypatch.setattr("biover.gallery.gallery.load", lambda: default)
+    monkeypatch.setattr("biover.gallery.systems.load", lambda *saved: load(*saved) if saved else default)
 
     def command(line, status=0):
         monkeypatch.setattr(sys, "argv", ["biover", *line.split()])
@@ -94,6 +96,9 @@ def test_a_gallery_from_first_enrolment_to_erasure(cli, location, other_yaml, mo
         ("enrol ada p0.jpg --add", 2, "leave out --add"),
         ("enrol ada p0.jpg --add --replace", 2, "give one"),
         ("enrol ada p0.jpg --expires 2020-01-01", 2, "has passed"),
+        ("enrol p0.jpg door.jpg", 2, "give the person's id first"),
+        ("verify p0.jpg door.jpg", 2, "biover compare"),
+        ("verify ada door.jpg --evidence why.pdf", 2, "a .png or .jpg"),
         ("verify ada door.jpg", 2, "no gallery"),
         ("gallery list", 2, "no gallery"),
         ("gallery backup copy.db", 2, "no gallery"),
@@ -104,6 +109,41 @@ def test_a_gallery_from_first_enrolment_to_erasure(cli, location, other_yaml, mo
 def test_a_failed_first_command_writes_nothing(cli, line, status, words):
     assert words in cli(f"{line} -g new/gallery.db", status)
     assert (key_files(), {path.suffix for path in Path().iterdir()}) == ([], {".jpg"})
+
+
+def test_a_photo_may_be_enrolled_under_its_own_name(cli):
+    cli("enrol p0.jpg p0.jpg")
+    assert cli("verify p0.jpg door.jpg").startswith("match")
+
+
+def test_evidence_never_shows_an_earlier_verdict_or_one_that_was_not_recorded(cli, monkeypatch):
+    def full_disk(*_):
+        raise biover.GalleryError("the disk is full")
+
+    cli("enrol ada p0.jpg")
+    assert "wrote  why.png" in cli("verify ada door.jpg --evidence why.png")
+    matched = Path("why.png").read_bytes()
+    cli("compare wall.jpg door.jpg --evidence why.png", 3)
+    assert Path("why.png").read_bytes() != matched
+    monkeypatch.setattr(Gallery, "record", full_disk)
+    cli("verify ada door.jpg --evidence new.png", 2)
+    assert not Path("new.png").exists()
+
+
+def test_import_warns_of_two_people_under_one_id(cli):
+    listed("path,subject\np0.jpg,ada\ndoor.jpg,ada\np1.jpg,bob\np2.jpg,bob\n")
+    assert re.findall("warning: (.*?):", cli("gallery import list.csv")) == ["p2.jpg (bob)"]
+    listed("path,subject\np1.jpg,ada\n")
+    assert [one["path"] for one in cli("gallery import list.csv --add --json")["warnings"]] == ["p1.jpg"]
+
+
+@on_sqlite
+def test_import_does_not_count_an_expired_person_as_enrolled(gallery, monkeypatch):
+    source = listed("path,subject\np0.jpg,ada\n")
+    enrol_all(gallery, source, expires="1d")
+    monkeypatch.setattr(entries, "now", lambda: datetime.now(UTC) + timedelta(days=2))
+    report = enrol_all(gallery, source)
+    assert (report.skipped, ["--replace" in failure.reason for failure in report.failures]) == (0, [True])
 
 
 def test_import_lists_the_files_that_failed(cli):

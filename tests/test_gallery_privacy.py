@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.writers import ready_made
 from biover.gallery import Gallery, GalleryError, GalleryKeyError, UnknownIdError
-from tests.galleries import ids, key_files, sql, store, template_of
+from tests.galleries import claim, ids, key_files, sql, store, template_of
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 SEALED = ("entries", "templates", "portraits")
@@ -133,7 +133,7 @@ def test_a_failed_rotation_changes_nothing(gallery, location):
 
 def test_erasure_unlinks_the_audit_trail_for_good(gallery, location):
     store(gallery, "bob", "ada")
-    template_of(gallery, "ada")
+    claim(gallery, "ada")
     with pytest.raises(UnknownIdError, match="eve"):
         gallery.erase("ada", "bob", "eve")
     assert gallery.erase("ada", "ada") == ["ada"]
@@ -145,9 +145,12 @@ def test_erasure_unlinks_the_audit_trail_for_good(gallery, location):
 
 def test_someone_erased_during_a_verification_gets_no_verdict(gallery):
     store(gallery, "ada")
+    reference = gallery.reference("ada")
+    gallery.erase("ada")
+    store(gallery, "ada")  # somebody else, who must not inherit the verdict
     with pytest.raises(UnknownIdError):
-        gallery.check("ada", lambda system, *_: gallery.erase("ada") and system.refuse(""))
-    assert [event.action for event in gallery.audit()] == ["enrol", "erase"]
+        gallery.record(reference, reference.system.refuse(""))
+    assert [event.action for event in gallery.audit()] == ["enrol", "erase", "enrol"]
 
 
 @on_sqlite
@@ -174,7 +177,7 @@ def test_erasure_leaves_nothing_in_the_file_its_free_pages_or_its_log(gallery, l
 
 @on_sqlite
 def test_erasure_says_so_if_a_reader_keeps_the_log(gallery, location, monkeypatch):
-    monkeypatch.setattr("biover.gallery.sqlite.PATIENCE", 0.1)
+    monkeypatch.setattr("biover.gallery.sqlite.LOCK_TIMEOUT", 0.1)
     store(gallery, "ada")
     with contextlib.closing(sqlite3.connect(location)) as reader:
         reader.executescript("BEGIN; SELECT * FROM biover_slots")

@@ -106,25 +106,25 @@ def test_a_portrait_that_the_detector_misses_migrates_by_its_stored_eyes(pair, o
 
 
 def test_a_backup_made_while_others_write_is_a_whole_gallery(gallery, default, tmp_path):
-    promises, done = writers.Promises(default.fingerprint), threading.Event()
+    ledger, done = writers.Ledger(default.fingerprint), threading.Event()
 
     def write(number=0):
         while not number or not done.is_set():
             gallery.store(id := f"p{(number := number + 1)}", writers.ready_made(id, default.fingerprint))
-            promises.enrolled.add(id)
+            ledger.enrolled.add(id)
 
     gallery.store("first", writers.ready_made("first", default.fingerprint))
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(write)
         try:
             copies = [
-                ({"first", *promises.enrolled.copy()}, gallery.backup(tmp_path / f"{n}.db")) for n in range(3)
+                ({"first", *ledger.enrolled.copy()}, gallery.backup(tmp_path / f"{n}.db")) for n in range(3)
             ]
         finally:
             done.set()
         writing.result()
     for earlier, copy in copies:
-        assert dataclasses.replace(promises, enrolled=earlier).broken(copy) == []
+        assert dataclasses.replace(ledger, enrolled=earlier).faults(copy) == []
 
 
 def test_a_backup_overwrites_nothing_and_restores_to_either_database(location, default, tmp_path):
@@ -176,7 +176,7 @@ def test_a_gallery_of_schema_1_still_opens(tmp_path, monkeypatch):
 
 
 def test_a_gallery_whose_system_no_longer_loads_can_be_migrated(pair, location, other, monkeypatch):
-    monkeypatch.setattr("biover.gallery.vault.load", lambda _: raising(biover.ConfigError("plugin gone"))())
+    monkeypatch.setattr("biover.gallery.systems.load", lambda _: raising(biover.ConfigError("plugin gone"))())
     with Gallery.open(location) as gallery:
         with pytest.raises(biover.ConfigError, match=r"plugin gone.*gallery migrate"):
             gallery.verify("ada", snapshot(0))
@@ -185,25 +185,25 @@ def test_a_gallery_whose_system_no_longer_loads_can_be_migrated(pair, location, 
 
 
 def test_killed_writers_lose_nothing_that_was_acknowledged(location, default):
-    promises = writers.kill_writers(location, default.fingerprint, kills=4)
-    assert promises.acknowledged >= 3
-    assert promises.errors + promises.broken(location) == []
+    ledger = writers.kill_writers(location, default.fingerprint, kills=4)
+    assert ledger.acknowledged >= 3
+    assert ledger.errors + ledger.faults(location) == []
 
 
 def test_writers_race_to_make_and_fill_one_gallery(location, default):
-    promises = writers.race_writers(location, default.fingerprint, writers=3, each=6)
-    assert promises.acknowledged == 18
-    assert promises.errors + promises.broken(location) == []
+    ledger = writers.race_writers(location, default.fingerprint, writers=3, each=6)
+    assert ledger.acknowledged == 18
+    assert ledger.errors + ledger.faults(location) == []
 
 
 def test_a_full_disk_is_an_error_that_loses_nothing(tmp_path, default):
     location = str(tmp_path / "gallery.db")
     assert len(writers.fill_disk(location, default.fingerprint, 50_000).errors) == 1
     assert key_files() == []
-    promises = writers.fill_disk(location, default.fingerprint, len(default.to_bytes()) + 1_000_000)
-    assert promises.acknowledged > 3
-    assert "space" in promises.errors[0]
-    assert promises.broken(location) == []
+    ledger = writers.fill_disk(location, default.fingerprint, len(default.to_bytes()) + 1_000_000)
+    assert ledger.acknowledged > 3
+    assert "space" in ledger.errors[0]
+    assert ledger.faults(location) == []
     with Gallery.open(location) as gallery:
         store(gallery, "later")
         assert "later" in gallery

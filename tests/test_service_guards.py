@@ -77,6 +77,8 @@ def test_the_first_token_is_made_once_and_no_other_is_stored(tmp_path):
     for name, reason in [("door", "already named"), ("two\nlines", "letters")]:
         with pytest.raises(biover.InputError, match=reason):
             tokens.create(name)
+    with pytest.raises(biover.InputError, match="not a directory; check --tokens"):
+        Tokens(next(tokens.folder.iterdir())).create("door")
 
 
 def test_a_body_is_refused_unread_for_its_token_or_size_and_cut_off_when_it_stalls(serve):

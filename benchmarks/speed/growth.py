@@ -84,7 +84,7 @@ def _command(job: Job) -> Cost:
 
 
 def _http(job: Job) -> Cost:
-    from benchmarks.service import Call, serving  # its clients would add to every child's memory
+    from benchmarks.service_client import Call, serving  # httpx would add to every child's memory
 
     with _workplace(job) as folder:
         others = _children()

@@ -1,5 +1,6 @@
 """What the commands that use a gallery share."""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,8 +9,6 @@ import biover
 from biover.errors import InputError
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from biover.gallery import Gallery
     from biover.gallery.rules import Existing
 
@@ -54,7 +53,6 @@ def existing(add: bool, replace: bool) -> "Existing":
     return "add" if add else "replace" if replace else "refuse"
 
 
-def expiry(text: str | None) -> "datetime | None":
-    from biover.gallery import parse_expiry
-
-    return None if text is None else parse_expiry(text)
+def names_file(id: str) -> bool:
+    """Whether what was typed as an id is a file's name, as when the id was left out."""
+    return "." in id and os.path.isfile(id)  # noqa: PTH113, since Path's raises on a long name

@@ -3,7 +3,8 @@
 from biover.gallery.enrolment import Enrolment
 from biover.gallery.entries import Entry, Event, clean_id, parse_expiry
 from biover.gallery.errors import ExpiredError, GalleryError, GalleryKeyError, IdExistsError, UnknownIdError
-from biover.gallery.gallery import Enrolled, Gallery
+from biover.gallery.gallery import Gallery
+from biover.gallery.results import Enrolled, Reference
 
 __all__ = [
     "Enrolled",
@@ -15,6 +16,7 @@ __all__ = [
     "GalleryError",
     "GalleryKeyError",
     "IdExistsError",
+    "Reference",
     "UnknownIdError",
     "clean_id",
     "parse_expiry",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from biover.files import cause, sync_folder
 from biover.gallery import schema
 from biover.gallery.database import Database
 from biover.gallery.errors import GalleryError
-from biover.gallery.keys import sync_folder
 from biover.gallery.sqlite import SQLite
 
 
@@ -35,7 +35,7 @@ def _copy_to_file(source: Connection, path: Path) -> None:
             draft.path.rename(path)
         sync_folder(path.parent)
     except OSError as error:
-        raise GalleryError(f"cannot write {path}: {str(error.strerror).lower()}") from None
+        raise GalleryError(f"cannot write {path}: {cause(error)}; choose another place") from None
 
 
 def _copy_rows(source: Connection, target: Database) -> None:

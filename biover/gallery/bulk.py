@@ -1,30 +1,31 @@
 """Enrolling everyone in a list or a folder."""
 
 import contextlib
-import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
 from biover.errors import AcquisitionError, InputError
-from biover.gallery.enrolment import Enrolment, check_photos, digest
-from biover.gallery.entries import Entry, check_expiry, clean_id, parse_expiry
+from biover.gallery.enrolment import Enrolment, check_photos, digest, find_mismatches
+from biover.gallery.entries import Expiry, future_expiry, parse_expiry
 from biover.gallery.errors import IdExistsError, UnknownIdError
 from biover.gallery.gallery import Gallery
-from biover.gallery.rules import Existing
-from biover.lists import Sample, read_samples
+from biover.gallery.roster import read_roster
+from biover.gallery.rules import Existing, check_unexpired
+from biover.lists import Sample
 from biover.portrait import Portrait
 from biover.progress_bars import progress
 from biover.system import System
+from biover.template import Template
 from biover.workers import map_items
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_MISMATCH = "it does not match the id's other photos; if it is someone else, remove it and pass --replace"
 
 
 @dataclass(frozen=True)
-class Failure:
+class Problem:
     id: str
     path: str
     reason: str
@@ -34,7 +35,8 @@ class Failure:
 class Report:
     enrolled: int = 0
     skipped: int = 0  # people whom an earlier run had enrolled from the same files
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)  # of photos that were enrolled all the same
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class _Task:
     samples: Sequence[Sample]
     existing: Existing
     expires: datetime | None
+    keep_portraits: bool
+    earlier: Template | None = None  # what photos that are added should match
+
+
+@dataclass(frozen=True)
+class _Result:
+    task: _Task
+    enrolment: Enrolment | None
+    problems: list[Problem]  # warnings if there is an enrolment, and failures if not
 
 
 def enrol_all(
@@ -50,111 +61,75 @@ def enrol_all(
     source: str | PathLike[str],
     *,
     existing: Existing = "refuse",
-    expires: datetime | None = None,
+    expires: Expiry = None,
     keep_portraits: bool = True,
     scheduler: str | None = None,
 ) -> Report:
     """Enrol each person from all their photos or not at all. Run it again to resume."""
-    check_expiry(expires)
-    people, report = _read_people(Path(source)), Report()
+    default_expiry, roster, report = future_expiry(expires), read_roster(Path(source)), Report()
 
     def tasks() -> Iterator[_Task]:
-        for id, samples in progress(people.items(), "Enrolling", len(people)):
+        for id, samples in progress(roster.items(), "Enrolling", len(roster)):
             with _noting(report.failures, id, samples):
                 check_photos(len(samples))
-                task = _Task(id, samples, existing, _expiry(samples) or expires)
-                if remaining := _remaining(task, gallery.get(id), keep_portraits):
+                task = _Task(id, samples, existing, _expiry(samples) or default_expiry, keep_portraits)
+                if remaining := _remaining(gallery, task):
                     yield remaining
                 else:
                     report.skipped += 1
 
-    job = functools.partial(_prepare, keep_portraits)
-    with contextlib.closing(map_items(job, gallery.system, tasks(), scheduler=scheduler)) as results:
-        for task, made in results:
-            if isinstance(made, list):
-                report.failures += made
-                continue
-            with _noting(report.failures, task.id, task.samples):
-                gallery.store(task.id, made, existing=task.existing, expires=task.expires)
-                report.enrolled += 1
+    with contextlib.closing(map_items(_prepare, gallery.system, tasks(), scheduler=scheduler)) as results:
+        for result in results:
+            _store(gallery, result, report)
     report.failures.sort(key=lambda failure: failure.path)
     return report
 
 
 @contextlib.contextmanager
-def _noting(failures: list[Failure], id: str, samples: Sequence[Sample]) -> Iterator[None]:
+def _noting(failures: list[Problem], id: str, samples: Sequence[Sample]) -> Iterator[None]:
     """Note what is wrong with one person, and go on. A fault of the gallery or system stops the run."""
     try:
         yield
     except (AcquisitionError, InputError, IdExistsError, UnknownIdError) as error:
-        failures += [Failure(id, sample.key, str(error)) for sample in samples]
-
-
-def _read_people(source: Path) -> dict[str, list[Sample]]:
-    people: dict[str, dict[Path, Sample]] = {}
-    for sample in _folder_samples(source) if source.is_dir() else read_samples(source):
-        if sample.labels.get("role", "").lower() != "probe":  # so that a trial list enrols its references
-            try:
-                id = clean_id(sample.subject)
-            except InputError as error:
-                raise InputError(f"{sample.where}: {error}") from None
-            people.setdefault(id, {})[sample.path] = sample
-    if not people:
-        raise InputError(f"{source} holds nobody to enrol; give ID.jpg or ID/*.jpg, or a list of references")
-    return {id: list(samples.values()) for id, samples in people.items()}
-
-
-def _folder_samples(folder: Path) -> Iterator[Sample]:
-    for child in _visible(folder):
-        subject, paths = (child.name, _visible(child)) if child.is_dir() else (child.stem, [child])
-        for path in paths:
-            yield Sample(path.absolute(), subject, {}, key=str(path), where=str(folder))
-
-
-def _visible(folder: Path) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"cannot read {folder}: {str(error.strerror).lower()}") from None
-    return [path for path in paths if path.name[0] != "." and path.name.lower() not in _CLUTTER]
+        failures += [Problem(id, sample.key, str(error)) for sample in samples]
 
 
 def _expiry(samples: Sequence[Sample]) -> datetime | None:
     """The earliest that a person's rows state."""
     cells = filter(None, (sample.labels.get("expires") for sample in samples))
-    expires = min(map(parse_expiry, cells), default=None)
-    check_expiry(expires)
-    return expires
+    return future_expiry(min(map(parse_expiry, cells), default=None))
 
 
-def _remaining(task: _Task, entry: Entry | None, keep: bool) -> _Task | None:
+def _remaining(gallery: Gallery, task: _Task) -> _Task | None:
     """What is left to do for a person, given what the gallery has of them."""
-    if entry is None:
-        return _Task(task.id, task.samples, "refuse", task.expires)
+    if not (entry := gallery.get(task.id)):
+        return replace(task, existing="refuse")
     digests = [digest(sample.path) or None for sample in task.samples]
     if task.existing == "replace":
-        wanted = tuple(digests), task.expires and task.expires.date(), keep
+        wanted = tuple(digests), task.expires and task.expires.date(), task.keep_portraits
         found = entry.digests, entry.expires and entry.expires.date(), entry.portraits > 0
         return None if wanted == found and not entry.expired else task
+    check_unexpired(entry)
     new = [sample for sample, name in zip(task.samples, digests, strict=True) if name not in entry.digests]
     if new and task.existing == "refuse":
         raise IdExistsError(f"{task.id!r} is already enrolled from other photos; pass --add or --replace")
-    return _Task(task.id, new, "add", task.expires) if new else None
+    return replace(task, samples=new, earlier=gallery.reference(task.id).template) if new else None
 
 
-def _prepare(keep: bool, system: System, task: _Task) -> tuple[_Task, Enrolment | list[Failure]]:
+def _prepare(system: System, task: _Task) -> _Result:
     """The part that runs on a worker, which needs neither the gallery nor its key."""
-    failures: list[Failure] = []
+    failures: list[Problem] = []
     portraits = []
     for sample in task.samples:
         with _noting(failures, task.id, [sample]):
             portraits.append(_portrait(system, sample))
     if not failures:
         with _noting(failures, task.id, task.samples):
-            return task, Enrolment.of(
-                system, portraits, [digest(sample.path) for sample in task.samples], keep
-            )
-    return task, failures
+            paths = [sample.path for sample in task.samples]
+            mismatched = find_mismatches(system, portraits, task.earlier)
+            warnings = [Problem(task.id, task.samples[index].key, _MISMATCH) for index in mismatched]
+            return _Result(task, Enrolment.of(system, portraits, paths, task.keep_portraits), warnings)
+    return _Result(task, None, failures)
 
 
 def _portrait(system: System, sample: Sample) -> Portrait:
@@ -162,3 +137,14 @@ def _portrait(system: System, sample: Sample) -> Portrait:
     if face is not None and not (face >= 1 and face.is_integer()):
         raise InputError(f"{sample.where}: face counts from 1, so it can't be {face:g}")
     return system.portrait(sample.path, eyes=sample.landmarks, face=None if face is None else int(face))
+
+
+def _store(gallery: Gallery, result: _Result, report: Report) -> None:
+    task = result.task
+    if not result.enrolment:
+        report.failures += result.problems
+        return
+    with _noting(report.failures, task.id, task.samples):
+        gallery.store(task.id, result.enrolment, existing=task.existing, expires=task.expires)
+        report.enrolled += 1
+        report.warnings += result.problems

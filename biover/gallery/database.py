@@ -1,4 +1,4 @@
-"""What a gallery needs of a database. `sqlite` and `postgresql` hold all in which the two differ."""
+"""What a gallery needs of a database. Whatever differs between the two kinds is in their own modules."""
 
 import contextlib
 import threading
@@ -13,7 +13,7 @@ from biover.gallery import schema
 from biover.gallery.errors import GalleryError
 
 #: How many seconds a writer waits for its turn.
-PATIENCE = 60
+LOCK_TIMEOUT = 60
 
 
 class Database(ABC):
@@ -22,12 +22,12 @@ class Database(ABC):
     def __init__(self, name: str, engine: Engine) -> None:
         self.name = name  # safe to show
         self.engine = engine
-        self._turn = threading.RLock()  # threads queue here, rather than poll the database's lock
+        self._write_lock = threading.RLock()  # threads queue here, rather than poll the database's lock
 
     @contextlib.contextmanager
     def transaction(self, *, write: bool = False, sync: bool = True) -> Iterator[Connection]:
         """A commit without `sync` is quick, and outlives the process but perhaps not a power cut."""
-        with self._turn if write else contextlib.nullcontext(), self._connection() as connection:
+        with self._write_lock if write else contextlib.nullcontext(), self._connection() as connection:
             self._begin(connection, write, sync)
             yield connection
             connection.commit()
@@ -57,7 +57,7 @@ class Database(ABC):
         """Get ready for a gallery to be made here."""
 
     @abstractmethod
-    def forget_tags(self, connection: Connection) -> None:
+    def rebuild_index(self, connection: Connection) -> None:
         """Leave no copy of an overwritten tag in the index."""
 
     @abstractmethod
@@ -68,4 +68,4 @@ class Database(ABC):
     def _begin(self, connection: Connection, write: bool, sync: bool) -> None: ...
 
     @abstractmethod
-    def _advice(self, cause: BaseException | None) -> str: ...
+    def _advice(self, error: BaseException | None) -> str: ...

@@ -1,68 +1,24 @@
 """What is made of a person's photos, ready to store."""
 
 import hashlib
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from biover import archive
 from biover.errors import AcquisitionError, InputError
-from biover.faces import Floats
 from biover.files import sha256
+from biover.gallery.crops import Crop
 from biover.media import Source
 from biover.portrait import Portrait
 from biover.system import System
 from biover.template import Template
+from biover.verdict import Outcome
 
 MAX_PHOTOS = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Crop:
-    """A portrait as it is kept: head and shoulders, without the page or the file's metadata."""
-
-    jpeg: bytes
-    landmarks: Floats
-
-    @classmethod
-    def of(cls, portrait: Portrait) -> Self:
-        import PIL.Image
-
-        file = io.BytesIO()
-        PIL.Image.fromarray(portrait.image).save(file, "JPEG", quality=95, subsampling=0)
-        return cls(file.getvalue(), portrait.detection.landmarks)
-
-    def as_enrolled(self, system: System) -> Portrait:
-        return system.portrait(self.jpeg, eyes=self.landmarks)
-
-    def found_afresh(self, system: System) -> Portrait:
-        """With the system's own detector, unless that misses the face that was enrolled."""
-        try:
-            portrait = system.portrait(self.jpeg)
-        except (AcquisitionError, InputError):
-            return self.as_enrolled(system)
-        ours, theirs = self.landmarks[:2], portrait.detection.landmarks[:2]
-        # The crop's frame may have been moved, so the two are compared by size.
-        ratio = np.linalg.norm(theirs[1] - theirs[0]) / np.linalg.norm(ours[1] - ours[0])
-        return portrait if 0.7 < ratio < 1.4 else self.as_enrolled(system)
-
-
-def pack_crops(crops: Sequence[Crop]) -> bytes:
-    jpegs = {str(index): np.frombuffer(crop.jpeg, np.uint8) for index, crop in enumerate(crops)}
-    return archive.pack("portraits", {}, {**jpegs, "landmarks": np.array([crop.landmarks for crop in crops])})
-
-
-def unpack_crops(data: bytes) -> tuple[Crop, ...]:
-    _, arrays = archive.unpack("portraits", data, "the stored portrait")
-    return tuple(
-        Crop(arrays[str(index)].tobytes(), points) for index, points in enumerate(arrays["landmarks"])
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +28,12 @@ class Enrolment:
     digests: tuple[str, ...] = ("",)  # one for each photo
 
     @classmethod
-    def of(cls, system: System, portraits: Sequence[Portrait], digests: Sequence[str], keep: bool) -> Self:
-        return cls(system.enrol(*portraits), tuple(map(Crop.of, portraits)) if keep else (), tuple(digests))
+    def of(
+        cls, system: System, portraits: Sequence[Portrait], photos: Sequence[Source | Portrait], keep: bool
+    ) -> Self:
+        """From the portraits that were found in the photos, with their crops if `keep`."""
+        crops = tuple(map(Crop.of, portraits)) if keep else ()
+        return cls(system.enrol(*portraits), crops, tuple(map(digest, photos)))
 
     def join(self, other: "Enrolment") -> "Enrolment":
         check_photos(len(self.digests) + len(other.digests))
@@ -102,6 +62,23 @@ def find_portraits(
             name = photo if isinstance(photo, str | PathLike) else f"photo {number}"
             raise AcquisitionError(f"{name}: {error}" if len(photos) > 1 else str(error)) from None
     return tuple(portraits)
+
+
+def find_mismatches(system: System, portraits: Sequence[Portrait], earlier: Template | None) -> list[int]:
+    """The indices of the portraits that don't match the id's earlier template or, without one, the first.
+
+    Two people under one id would both pass. It is only worth a warning, since an old photo may not match.
+    """
+    others = range(0 if earlier else 1, len(portraits))
+    if not others:
+        return []
+    template = earlier or system.enrol(portraits[0])
+
+    def differs(portrait: Portrait) -> bool:
+        verdict = system.verify(template, portrait.image, eyes=portrait.detection.landmarks)
+        return verdict.outcome is Outcome.NO_MATCH
+
+    return [index for index in others if differs(portraits[index])]
 
 
 def digest(photo: Source | Portrait) -> str:

@@ -5,15 +5,17 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, Self
 
 from biover.errors import InputError
 
+Expiry = datetime | date | str | None
+
 MAX_ID_LENGTH = 256
 # Controls, line breaks, undecodable bytes, and the marks that reorder the text after them.
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# Blanks, and the invisible marks that come along when an id is pasted. Joiners are letters' business.
+# Blanks, and the invisible marks around a pasted id. Joiners stay: some scripts spell with them.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\ufeff"
 # Only those that can be read one way, so not 01/02/2035.
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y")
@@ -52,11 +54,16 @@ def parse_expiry(text: str) -> datetime:
         ) from None
 
 
-def check_expiry(expires: datetime | None) -> None:
-    if expires and not expires.tzinfo:
+def future_expiry(expires: Expiry) -> datetime | None:
+    """The moment that an expiry names, which must be yet to come."""
+    if expires is None:
+        return None
+    moment = expires if isinstance(expires, datetime) else parse_expiry(str(expires))
+    if not moment.tzinfo:
         raise InputError("the expiry has no time zone; give it one, such as datetime.UTC")
-    if expires and expires <= now():
-        raise InputError(f"the expiry {stamp(expires)} has passed; give a later one")
+    if moment <= now():
+        raise InputError(f"the expiry {stamp(moment)} has passed; give a later one")
+    return moment.astimezone(UTC)
 
 
 def stamp(moment: datetime) -> str:

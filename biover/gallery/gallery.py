@@ -1,42 +1,32 @@
 """Enrolled people, kept encrypted, with an audit trail."""
 
-import functools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from biover.gallery import backup, keys, migration, rules
-from biover.gallery.enrolment import Enrolment, check_photos, digest, find_portraits
-from biover.gallery.entries import Entry, Event, check_expiry, clean_id, now
+from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
+from biover.gallery.entries import Entry, Event, Expiry, clean_id, future_expiry, now
 from biover.gallery.locations import Location, database_at
-from biover.gallery.records import Records
+from biover.gallery.results import Enrolled, Reference
 from biover.gallery.rules import Existing
-from biover.gallery.vault import Vault, pages
-from biover.loading import load
+from biover.gallery.vault import Vault
 from biover.media import Source
 from biover.portrait import Portrait
 from biover.system import System
-from biover.template import Template
 from biover.verdict import Verdict
 
-Judge = Callable[[System, Template, Portrait | None], Verdict]
-
-
-@dataclass(frozen=True, eq=False)
-class Enrolled:
-    entry: Entry
-    created: bool  # False if the id existed
-    portraits: tuple[Portrait, ...] = ()  # those of this call, with their checks
+log = logging.getLogger(__name__)
 
 
 class Gallery:
     """Make one with `Gallery.open`. Threads may share it, and processes may each open the same one."""
 
-    def __init__(self, vault: Vault, system: System | None) -> None:
-        self._vault, self._chosen = vault, system
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._systems = vault, vault.systems
 
     @classmethod
     def open(
@@ -47,16 +37,16 @@ class Gallery:
         With `create` it need not exist, and is made by the first enrolment that succeeds.
         `system` is used in place of the gallery's own, and must have the same fingerprint.
         """
-        gallery = cls(Vault(database_at(location)), system)
+        vault = Vault(database_at(location), system)
         try:
-            if not create or gallery._vault.exists():
-                with gallery._vault.records() as records:
+            if not create or vault.exists():
+                with vault.records() as records:  # which fails here and now if the key is missing
                     if system:
-                        rules.check_system(gallery.name, records, system.name, system.fingerprint)
+                        vault.systems.require(records, system.name, system.fingerprint)
         except BaseException:
-            gallery.close()
+            vault.database.close()
             raise
-        return gallery
+        return cls(vault)
 
     @property
     def name(self) -> str:
@@ -67,25 +57,25 @@ class Gallery:
     def system(self) -> System:
         """The system that enrols and verifies here now. Ask each time, since a migration changes it."""
         if not self._vault.exists():
-            return self._chosen or self._default
+            return self._systems.initial
         with self._vault.records() as records:
-            return self._system(records)
+            return self._systems.current(records)
 
     @property
     def key_location(self) -> str:
         """The file or environment variable that holds the key."""
         with self._vault.records() as records:
-            return keys.whereabouts(records.key.name)
+            return keys.key_location(records.key.name)
 
     def describe(self) -> dict[str, Any]:
         """The gallery's own system, size and key, as plain data."""
         with self._vault.records() as records:
-            system = {"system": records.system_name, "fingerprint": records.fingerprint}
             return {
                 "gallery": self.name,
-                **system,
+                "system": records.system_name,
+                "fingerprint": records.fingerprint,
                 "subjects": records.count(),
-                "key": keys.whereabouts(records.key.name),
+                "key": keys.key_location(records.key.name),
             }
 
     def enrol(
@@ -93,36 +83,34 @@ class Gallery:
         id: str,
         *photos: Source | Portrait,
         existing: Existing = "refuse",
-        expires: datetime | None = None,
+        expires: Expiry = None,
         keep_portrait: bool = True,
         eyes: ArrayLike | None = None,
         face: int | None = None,
     ) -> Enrolled:
         """Enrol photos of one person. If one has no usable face, raise `AcquisitionError`."""
-        id = clean_id(id)
+        id, expires = clean_id(id), future_expiry(expires)
         check_photos(len(photos), eyes)
-        check_expiry(expires)
         rules.check_existing(id, id in self, existing)
         system = self.system
+        earlier = self.reference(id).template if existing == "add" else None
         portraits = find_portraits(system, photos, eyes, face)
-        enrolment = Enrolment.of(system, portraits, [digest(photo) for photo in photos], keep_portrait)
-        if existing == "add":
-            with self._vault.records() as records:
-                earlier = records.template(rules.current(records, id))
-            rules.warn_of_strangers(system, earlier, portraits)
-        elif len(portraits) > 1:
-            rules.warn_of_strangers(system, system.enrol(portraits[0]), portraits[1:])
+        mismatched = find_mismatches(system, portraits, earlier)
+        enrolment = Enrolment.of(system, portraits, photos, keep_portrait)
         stored = self.store(id, enrolment, existing=existing, expires=expires)
-        return Enrolled(stored.entry, stored.created, portraits)
+        for index in mismatched:
+            log.warning(
+                "photo %d does not match the id's others; if it is someone else, use --replace", index + 1
+            )
+        return replace(stored, portraits=portraits, mismatched=tuple(mismatched))
 
     def store(
-        self, id: str, enrolment: Enrolment, *, existing: Existing = "refuse", expires: datetime | None = None
+        self, id: str, enrolment: Enrolment, *, existing: Existing = "refuse", expires: Expiry = None
     ) -> Enrolled:
         """The second half of `enrol`, for a template that is already made. It is on the disk on return."""
-        id, template = clean_id(id), enrolment.template
-        check_expiry(expires)
-        with self._vault.writing(lambda: self._chosen or self._default) as records:
-            rules.check_system(self.name, records, template.system, template.fingerprint)
+        id, expires, template = clean_id(id), future_expiry(expires), enrolment.template
+        with self._vault.writing() as records:
+            self._systems.require(records, template.system, template.fingerprint)
             number = records.number(id)
             rules.check_existing(id, number is not None, existing)
             if existing == "add":
@@ -135,21 +123,26 @@ class Gallery:
 
     def verify(self, id: str, *probes: Source, **options: Any) -> Verdict:
         """Check the claim to be `id`, and record the verdict. The options are those of `System.verify`."""
-        return self.check(id, lambda system, template, _: system.verify(template, *probes, **options))
+        reference = self.reference(id)
+        verdict = reference.system.verify(reference.template, *probes, **options)
+        self.record(reference, verdict)
+        return verdict
 
-    def check(self, id: str, judge: Judge, *, portrait: bool = False) -> Verdict:
-        """`verify` by way of `judge(system, template, portrait)`, with the portrait if asked for and kept."""
+    def reference(self, id: str, *, portrait: bool = False) -> Reference:
+        """The first step of `verify`. It has the first stored portrait, if that is asked for and was kept."""
         id = self._known(id)
         with self._vault.records() as records:
-            person, system = rules.current(records, id), self._system(records)
+            person, system = rules.current(records, id), self._systems.current(records)
             template, crops = records.template(person), records.crops(person) if portrait else ()
-        verdict = judge(system, template, crops[0].as_enrolled(system) if crops else None)
+        return Reference(id, system, template, crops[0].as_enrolled(system) if crops else None, person.number)
+
+    def record(self, reference: Reference, verdict: Verdict) -> None:
+        """The last step of `verify`. Raises `UnknownIdError` if the person was erased meanwhile."""
         with self._vault.records(write=True, sync=False) as records:
-            # Whoever was erased meanwhile gets no verdict, and no new trace.
-            number = rules.number_of(records, id)
+            if records.number(reference.id) != reference.row:
+                raise rules.unknown(reference.id)
             facts = {"target_fmr": verdict.target_fmr, "fingerprint": verdict.fingerprint}
-            records.log("verify", number, outcome=verdict.outcome.value, **facts)
-        return verdict
+            records.log("verify", reference.row, outcome=verdict.outcome.value, **facts)
 
     def get(self, id: str) -> Entry | None:
         """The entry under an id, even if it has expired."""
@@ -172,7 +165,7 @@ class Gallery:
         if not self._vault.exists():
             return []
         with self._vault.records() as records:
-            found = [person.entry for people in pages(records) for person in people]
+            found = [person.entry for people in records.pages() for person in people]
         return sorted(found, key=lambda entry: entry.id)
 
     def audit(self, id: str | None = None) -> Iterator[Event]:
@@ -207,10 +200,9 @@ class Gallery:
     def migrate(self, system: System) -> None:
         """Move everyone to another system from their stored portraits, all or nothing."""
         migration.migrate(self._vault, system)
-        self._chosen = None
 
     def rotate_key(self) -> None:
-        """Change to a new key: a new file, or `BIOVER_NEW_KEY` where the key is in `BIOVER_KEY`."""
+        """Change to a new key file, or from `BIOVER_KEY` to `BIOVER_NEW_KEY`. See `key_location`."""
         self._vault.rotate_key()
 
     def backup(self, target: Location) -> str:
@@ -228,16 +220,6 @@ class Gallery:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @functools.cached_property
-    def _default(self) -> System:
-        return load()
-
-    def _system(self, records: Records) -> System:
-        if not self._chosen:
-            return self._vault.system(records)
-        rules.check_system(self.name, records, self._chosen.name, self._chosen.fingerprint)
-        return self._chosen
 
     def _known(self, id: str) -> str:
         id = clean_id(id)

@@ -11,7 +11,7 @@ import platformdirs
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from biover.files import write_atomically
+from biover.files import cause, sync_folder, write_atomically
 from biover.gallery.errors import GalleryError, GalleryKeyError
 
 KEY_BYTES = 32
@@ -60,10 +60,10 @@ class Key:
 def key_path(name: str) -> Path:
     """Files are named after their key, so a moved gallery or an old backup finds its own."""
     folder = os.environ.get("BIOVER_KEY_DIR") or platformdirs.user_config_path("biover") / "keys"
-    return Path(folder, f"{name}.key")
+    return Path(folder, f"{name}.key").expanduser()
 
 
-def whereabouts(name: str) -> str:
+def key_location(name: str) -> str:
     """The variable or file in which the key of that name is looked for."""
     if not os.environ.get(CURRENT):
         return str(key_path(name))
@@ -71,7 +71,7 @@ def whereabouts(name: str) -> str:
 
 
 def find_key(name: str, gallery: str) -> Key:
-    where = whereabouts(name)
+    where = key_location(name)
     key = _parse(os.environ[where] if where in (CURRENT, NEXT) else _read(Path(where), gallery), where)
     if key.name != name:
         raise GalleryKeyError(
@@ -90,7 +90,7 @@ def make_key(variable: str) -> Key:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise GalleryKeyError(
-            f"cannot make the key folder {path.parent}: {error.strerror}; set BIOVER_KEY_DIR or {CURRENT}"
+            f"cannot make the key folder {path.parent}: {cause(error)}; set BIOVER_KEY_DIR or {CURRENT}"
         ) from None
     write_atomically(path, f"{key.secret.hex()}\n".encode(), mode=0o600)
     sync_folder(path.parent)
@@ -98,19 +98,9 @@ def make_key(variable: str) -> Key:
 
 
 def discard_key(key: Key) -> None:
-    """Take back the file of `make_key`, once it is certain that no gallery uses it."""
+    """Delete the file that `make_key` wrote, once it is certain that no gallery uses it."""
     if not os.environ.get(CURRENT):
         key_path(key.name).unlink(missing_ok=True)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make a new file's name outlive a power cut."""
-    if os.name == "posix":
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
 
 
 def _read(path: Path, gallery: str) -> str:
@@ -120,7 +110,7 @@ def _read(path: Path, gallery: str) -> str:
         return path.read_text("utf-8-sig", errors="replace")
     except OSError as error:
         raise GalleryKeyError(
-            f"cannot read the key of {gallery} from {path}: {str(error.strerror).lower()}; "
+            f"cannot read the key of {gallery} from {path}: {cause(error)}; "
             f"put the file back, or set {CURRENT} to what it held"
         ) from None
 

@@ -25,4 +25,6 @@ def database_at(location: Location | None) -> Database:
     # A mistyped URL must not become a file's name, nor be repeated with its password.
     if not text or re.search(r"://|^\s*postgres(ql)?:|:[^/\\]*@|password=", text):
         raise GalleryError("a gallery is a file's path, or a URL such as postgresql://user@host/database")
+    if text.endswith(("/", os.sep)):
+        raise GalleryError(f"{text} names a folder; give a file in it, such as {text}gallery.db")
     return SQLite(Path(text).expanduser())

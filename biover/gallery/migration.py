@@ -9,10 +9,10 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from biover.errors import AcquisitionError, BioverError
-from biover.gallery.enrolment import Crop
+from biover.gallery.crops import Crop
 from biover.gallery.errors import GalleryError
 from biover.gallery.records import Person
-from biover.gallery.vault import Vault, pages
+from biover.gallery.vault import Vault
 from biover.progress_bars import progress
 from biover.system import System
 from biover.template import Template
@@ -31,6 +31,7 @@ def migrate(vault: Vault, system: System) -> None:
         with contextlib.suppress(GalleryError), vault.records(write=True) as records:
             records.drop_templates()
         raise
+    vault.systems.chosen = None
     vault.database.empty_log()
     if system.pipeline.decider.untrained:
         log.warning(
@@ -39,10 +40,11 @@ def migrate(vault: Vault, system: System) -> None:
 
 
 def _switch(vault: Vault, system: System) -> bool:
+    """Switch over if everyone has a template of the new system, and say whether they had."""
     with vault.records(write=True) as records:
         if records.people(0, lacking=system.fingerprint, count=1):
             return False
-        records = vault.adopt(records, system)
+        records = vault.systems.adopt(records, system)
         records.drop_templates()
         records.log("migrate")
     return True
@@ -50,16 +52,16 @@ def _switch(vault: Vault, system: System) -> bool:
 
 def _survey(vault: Vault, system: System) -> int:
     """How many people there are to move, having checked that all of them can be."""
-    total, bare, partial = 0, [], 0
+    total, stuck, partial = 0, [], 0
     with vault.records() as records:
-        for people in pages(records, lacking=system.fingerprint):
+        for people in records.pages(lacking=system.fingerprint):
             total += len(people)
-            bare += [person.entry.id for person in people if not person.entry.portraits]
+            stuck += [person.entry.id for person in people if not person.entry.portraits]
             partial += sum(0 < person.entry.portraits < person.entry.photos for person in people)
-    if bare:
-        others = f" and {len(bare) - 3:,} more" if len(bare) > 3 else ""
+    if stuck:
+        others = f" and {len(stuck) - 3:,} more" if len(stuck) > 3 else ""
         raise GalleryError(
-            f"nothing was migrated: no portrait is stored for {', '.join(map(repr, bare[:3]))}{others}; "
+            f"nothing was migrated: no portrait is stored for {', '.join(map(repr, stuck[:3]))}{others}; "
             "enrol them again with --replace, or erase them"
         )
     if partial:
@@ -81,7 +83,7 @@ def _pending(vault: Vault, system: System) -> Iterator[tuple[Person, Sequence[Cr
 
 def _enrol(system: System, person: Person, crops: Sequence[Crop]) -> Template:
     try:
-        return system.enrol(*(crop.found_afresh(system) for crop in crops))
+        return system.enrol(*(crop.redetected(system) for crop in crops))
     except AcquisitionError as error:
         raise GalleryError(
             f"nothing was migrated: {system.name} refuses the portrait of {person.entry.id!r} ({error}); "

@@ -4,7 +4,7 @@ import sqlalchemy
 from sqlalchemy import URL, Connection
 from sqlalchemy.exc import ArgumentError
 
-from biover.gallery.database import PATIENCE, Database
+from biover.gallery.database import LOCK_TIMEOUT, Database
 from biover.gallery.errors import GalleryError
 
 _WRITERS_LOCK = int.from_bytes(b"biover")
@@ -17,7 +17,7 @@ class PostgreSQL(Database):
             engine = sqlalchemy.create_engine(
                 url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
                 pool_pre_ping=True,
-                pool_timeout=PATIENCE,
+                pool_timeout=LOCK_TIMEOUT,
                 hide_parameters=True,
             )
         except ImportError:
@@ -32,11 +32,11 @@ class PostgreSQL(Database):
     def prepare(self) -> None:
         """The database is its administrator's to make."""
 
-    def forget_tags(self, connection: Connection) -> None:
+    def rebuild_index(self, connection: Connection) -> None:
         """Dead rows are out of a client's reach. docs/privacy.md says how to make them unreadable."""
 
     def empty_log(self) -> None:
-        """So is the log."""
+        """The server's log is out of a client's reach too."""
 
     def _begin(self, connection: Connection, write: bool, sync: bool) -> None:
         if not write:
@@ -45,13 +45,13 @@ class PostgreSQL(Database):
         statements = [
             # A writer must see what was committed while it waited, whatever the server's default level.
             "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
-            f"SET LOCAL lock_timeout = {PATIENCE * 1000:.0f}",
+            f"SET LOCAL lock_timeout = {LOCK_TIMEOUT * 1000:.0f}",
             *([] if sync else ["SET LOCAL synchronous_commit = off"]),
             f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})",
         ]
         connection.exec_driver_sql("; ".join(statements))
 
-    def _advice(self, cause: BaseException | None) -> str:
+    def _advice(self, error: BaseException | None) -> str:
         return "check the URL, the password and the server"
 
 

@@ -2,14 +2,15 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Row, Select, Table, bindparam, func, select
 
-from biover.gallery.enrolment import Crop, Enrolment, pack_crops, unpack_crops
+from biover.gallery.crops import Crop, pack_crops, unpack_crops
+from biover.gallery.enrolment import Enrolment
 from biover.gallery.entries import Entry, Event
 from biover.gallery.keys import Key
 from biover.gallery.schema import audit, entries, portraits, slots, templates
@@ -61,13 +62,20 @@ class Records:
         row = self.connection.execute(_FIND, {"tag": self.key.tag(id)}).first()
         return None if row is None else self._person(row)
 
-    def people(self, after: int, *, lacking: str | None = None, count: int = PAGE) -> list[Person]:
+    def people(self, after: int, *, lacking: str | None = None, count: int) -> list[Person]:
         """The next people by number; with `lacking`, those without a template of that fingerprint."""
         query = _PEOPLE.where(slots.c.number > after).order_by(slots.c.number).limit(count)
         if lacking:
             theirs = templates.c.number == slots.c.number, templates.c.fingerprint == lacking
             query = query.where(~select(templates.c.number).where(*theirs).exists())
         return [self._person(row) for row in self.connection.execute(query).all()]
+
+    def pages(self, lacking: str | None = None) -> Iterator[list[Person]]:
+        """All of `people`, a page at a time."""
+        after = 0
+        while people := self.people(after, lacking=lacking, count=PAGE):
+            yield people
+            after = people[-1].number
 
     def template(self, person: Person) -> Template:
         sealed = self.connection.scalar(_TEMPLATE, {"who": person.number, "fingerprint": self.fingerprint})
@@ -92,6 +100,7 @@ class Records:
         return number
 
     def rows(self, number: int, entry: Entry, enrolment: Enrolment) -> dict[Table, dict[str, Any]]:
+        """A person's row for each table, sealed under a new key."""
         person = Person(number, Key.random(), entry)
         rows = {
             slots: {"number": number, **_slot(self.key, entry.id, person.key)},
@@ -117,6 +126,7 @@ class Records:
         self.log(action)
 
     def rewrap(self, people: Sequence[Person], key: Key) -> None:
+        """Put these people's own keys under another gallery key."""
         rows = [{"who": person.number, **_slot(key, person.entry.id, person.key)} for person in people]
         self.connection.execute(_OVERWRITE, rows)
 

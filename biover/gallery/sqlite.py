@@ -10,8 +10,9 @@ import sqlalchemy
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
+from biover.files import cause
 from biover.gallery import schema
-from biover.gallery.database import PATIENCE, Database
+from biover.gallery.database import LOCK_TIMEOUT, Database
 from biover.gallery.errors import GalleryError
 
 _SETTINGS = """
@@ -41,7 +42,11 @@ class SQLite(Database):
     def _open(self) -> sqlite3.Connection:
         # With mode=rw, only `prepare` ever makes the file.
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw", PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+            f"{self.path.as_uri()}?mode=rw",
+            LOCK_TIMEOUT,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
         connection.executescript(_SETTINGS)
         return connection
@@ -53,7 +58,7 @@ class SQLite(Database):
             return False
         except OSError as error:
             raise GalleryError(
-                f"cannot open the gallery {self.name}: {str(error.strerror).lower()}"
+                f"cannot open the gallery {self.name}: {cause(error)}; check the path"
             ) from None
         if not stat.S_ISREG(mode):
             raise GalleryError(f"{self.name} is not a file; give a name such as gallery.db")
@@ -71,42 +76,42 @@ class SQLite(Database):
             self.path.chmod(0o600)  # SQLite gives the log the same mode
         except OSError as error:
             raise GalleryError(
-                f"cannot make the gallery {self.name}: {str(error.strerror).lower()}"
+                f"cannot make the gallery {self.name}: {cause(error)}; check the path"
             ) from None
-        self._insist("PRAGMA journal_mode = WAL", "wal", "try again, on a local disk")
+        self._retry_pragma("PRAGMA journal_mode = WAL", "wal", "try again, on a local disk")
 
-    def forget_tags(self, connection: Connection) -> None:
+    def rebuild_index(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"REINDEX {schema.tags.name}")
 
     def empty_log(self) -> None:
         advice = (
             "the change is made, but its log still holds old data; run `biover gallery purge --yes` later"
         )
-        self._insist("PRAGMA wal_checkpoint(TRUNCATE)", 0, advice)
+        self._retry_pragma("PRAGMA wal_checkpoint(TRUNCATE)", 0, advice)
 
-    def _insist(self, pragma: str, success: object, advice: str) -> None:
+    def _retry_pragma(self, pragma: str, success: object, advice: str) -> None:
         """Run a pragma that needs the file to itself, in short tries between which others get their turn."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + LOCK_TIMEOUT
         with self._connection() as connection:
             connection.exec_driver_sql("PRAGMA busy_timeout = 200")
             try:
-                while _answer(connection, pragma) != success:
+                while _try_pragma(connection, pragma) != success:
                     if time.monotonic() > deadline:
                         raise GalleryError(f"another process keeps {self.name} busy; {advice}")
                     time.sleep(0.05)
             finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_TIMEOUT * 1000:.0f}")
 
     def _begin(self, connection: Connection, write: bool, sync: bool) -> None:
         if write:
             connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
-    def _advice(self, cause: BaseException | None) -> str:
-        return _ADVICE.get(_code(cause), "restore a backup")
+    def _advice(self, error: BaseException | None) -> str:
+        return _ADVICE.get(_code(error), "restore a backup")
 
 
-def _answer(connection: Connection, pragma: str) -> object:
+def _try_pragma(connection: Connection, pragma: str) -> object:
     try:
         return connection.exec_driver_sql(pragma).scalar()
     except OperationalError as error:

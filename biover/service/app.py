@@ -16,9 +16,10 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
 from biover.errors import InputError
+from biover.files import cause
 from biover.gallery import Gallery
 from biover.service import openapi, operations, routes
-from biover.service.failures import answer_failures
+from biover.service.failures import handle_failures
 from biover.service.gate import Gate
 from biover.service.limits import Limits
 from biover.service.monitor import Metrics, Monitor
@@ -69,7 +70,7 @@ def create_app(gallery: Gallery, tokens: Tokens, limits: Limits) -> FastAPI:
     app.include_router(routes.router)
     app.include_router(public)
     app.mount("/page", StaticFiles(directory=PAGE))
-    answer_failures(app)
+    handle_failures(app)
     app.add_middleware(Gate, tokens, limits)
     app.add_middleware(Monitor, service.metrics)
     openapi.complete(app.openapi(), operations.properties())
@@ -82,9 +83,9 @@ def listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (")[0].lower()
+        problem = cause(error).partition(" (")[0]  # Python adds the address in brackets
         raise InputError(
-            f"cannot listen on {host}:{port}: {cause}; choose another --port or --host"
+            f"cannot listen on {host}:{port}: {problem}; choose another --port or --host"
         ) from None
     # Otherwise an answer's body waits 40 ms for the acknowledgement of its head. Connections inherit this.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -92,8 +93,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def server(app: FastAPI) -> uvicorn.Server:
-    # uvicorn's access log holds paths, and so ids. `Monitor` writes one that does not.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes bytes of a damaged upload
+    # uvicorn's access log holds paths, and so ids. `Monitor` writes one that does not.
     # An idle connection outlasts a proxy's usual minute, so that the proxy never sends into a closing one.
     config = uvicorn.Config(app, access_log=False, log_config=None, ws="none", timeout_keep_alive=75)
     return uvicorn.Server(config)

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from fastapi import FastAPI, Request
@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from biover.errors import AcquisitionError, BioverError, InputError, TemplateError
-from biover.gallery import GalleryError, IdExistsError, UnknownIdError
+from biover.gallery import ExpiredError, GalleryError, IdExistsError, UnknownIdError
 
 log = logging.getLogger("biover.service")
 
@@ -25,6 +25,12 @@ _STATUS: Mapping[type[BioverError], int] = {
     AcquisitionError: 422,
     GalleryError: 503,
     TemplateError: 503,
+}
+#: In place of the library's advice, which names commands and their options.
+_ADVICE: Mapping[type[BioverError], str] = {
+    IdExistsError: "send existing=add for a further photo, or existing=replace",
+    ExpiredError: "enrol again with existing=replace",
+    UnknownIdError: "check the id, or enrol them",
 }
 
 
@@ -45,7 +51,7 @@ def log_place(error: BaseException) -> None:
     log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)[-5:]))
 
 
-def answer_failures(app: FastAPI) -> None:
+def handle_failures(app: FastAPI) -> None:
     app.exception_handler(BioverError)(_from_library)
     app.exception_handler(RequestValidationError)(_from_validation)
     app.exception_handler(HTTPException)(_from_framework)
@@ -55,32 +61,41 @@ async def _from_library(_: Request, error: BioverError) -> JSONResponse:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
     if status >= 500:
         log_place(error.__cause__ or error)
-    if isinstance(error, IdExistsError):
-        return failure(status, "this id is already enrolled; send existing=add or existing=replace")
-    return failure(status, str(error))
+    advice = _ADVICE.get(type(error))
+    return failure(status, f"{str(error).rpartition('; ')[0]}; {advice}" if advice else str(error))
 
 
 async def _from_validation(_: Request, error: RequestValidationError) -> JSONResponse:
     """FastAPI's own answer would echo the input, uploads and all."""
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    field = ".".join(part for part in fault["loc"][1:] if isinstance(part, str)) or "the body"
-    if field in ("photo", "probe") and fault["type"] in ("missing", "value_error"):
-        return failure(422, f"{field} must be a file, uploaded as multipart/form-data; not a URL or a path")
+    faults = [(_field(fault["loc"]), fault) for fault in error.errors()]
+    for field, fault in faults:
+        if field in ("photo", "probe") and fault["type"] in ("missing", "value_error"):
+            return failure(
+                422, f"{field} must be a file, uploaded as multipart/form-data; not a URL or a path"
+            )
+    field, fault = faults[0]
     if fault["type"] == "string_pattern_mismatch":
         wanted = "printable text, and not blank" if field == "id" else "four numbers with commas between them"
         return failure(422, f"{field}: must be {wanted}")
-    return failure(422, f"{field}: {fault['msg'].lower()}; see /openapi.json")
+    problem = "there is no such field" if fault["type"] == "extra_forbidden" else fault["msg"].lower()
+    return failure(422, f"{field}: {problem}; see /openapi.json")
+
+
+def _field(location: Sequence[str | int]) -> str:
+    return ".".join(part for part in location[1:] if isinstance(part, str))[:60] or "the body"
 
 
 async def _from_framework(request: Request, error: HTTPException) -> JSONResponse:
-    headers = dict(error.headers or {})
+    if error.status_code == 404:
+        return failure(404, "there is no such route; /openapi.json lists them")
     # Starlette names the methods of one route, though a path may have several.
-    if error.status_code == 405 and (methods := _methods(request)):
-        headers["Allow"] = ", ".join(methods)
-    return failure(error.status_code, error.detail, headers)
+    if error.status_code == 405 and (methods := ", ".join(_methods(request))):
+        return failure(405, f"this route takes {methods}; see /openapi.json", {"Allow": methods})
+    return failure(error.status_code, error.detail, error.headers)
 
 
 def _methods(request: Request) -> list[str]:
     paths = request.app.openapi()["paths"]
-    fitting = [path for path in paths if compile_path(path)[0].match(request.scope["path"])]
+    patterns = {path: compile_path(path.replace("{id}", "{id:subject}"))[0] for path in paths}
+    fitting = [path for path in paths if patterns[path].match(request.scope["path"])]
     return [method.upper() for path in fitting for method in paths[path]]

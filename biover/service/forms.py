@@ -1,14 +1,17 @@
 """What requests hold. The fields are named as the command line's options are."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import Path, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from starlette.convertors import Convertor, register_url_convertor
 
+from biover.capture import Capture
 from biover.gallery.entries import MAX_ID_LENGTH
+from biover.gallery.rules import Existing
 from biover.media import Input
+from biover.system import System
 
 _NUMBER = r" *-?[0-9]{1,6}(\.[0-9]+)? *"
 # An empty field counts as left out, since that is how an HTML form sends one.
@@ -59,9 +62,7 @@ class EnrolForm(_Form):
     photo: _Photos
     face: _Face = None
     eyes: _Eyes = None
-    existing: Annotated[Literal["refuse", "add", "replace"], Field(description="If the id exists.")] = (
-        "refuse"
-    )
+    existing: Annotated[Existing, Field(description="What to do if the id exists.")] = "refuse"
     expires: Annotated[str | None, Field(description="A date, an ISO 8601 time, or days, as 90d.")] = None
     portrait: Annotated[bool, Field(description="Keep an encrypted crop, for migration.")] = True
 
@@ -75,14 +76,9 @@ class VerifyForm(_Form):
     end: Annotated[_Seconds | None, Field(description="Skip the clip from this second.")] = None
     evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
 
-    def selection(self) -> dict[str, Any]:
-        """The keywords of `System.observe`."""
-        return {
-            "eyes": points(self.eyes),
-            "region": _numbers(self.region),
-            "start": self.start,
-            "end": self.end,
-        }
+    def observe(self, system: System) -> Capture:
+        probes, eyes, region = inputs("probe", self.probe), points(self.eyes), _numbers(self.region)
+        return system.observe(*probes, eyes=eyes, region=region, start=self.start, end=self.end)
 
 
 class CompareForm(VerifyForm):

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from biover.service.failures import failure
-from biover.service.limits import Allowance, Limits
+from biover.service.limits import Limits, TokenBucket
 from biover.service.tokens import Grant, Tokens
 
 # Whatever is not listed here needs a token, so a new route can't be left open by mistake.
@@ -22,7 +22,7 @@ class Gate:
 
     def __init__(self, app: ASGIApp, tokens: Tokens, limits: Limits) -> None:
         self.app, self.tokens, self.limits = app, tokens, limits
-        self.allowances: dict[str, Allowance] = defaultdict(lambda: Allowance(limits.rate))
+        self.buckets: dict[str, TokenBucket] = defaultdict(lambda: TokenBucket(limits.rate))
         self.admitted = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,7 +48,7 @@ class Gate:
         if grant.verify_only and not _VERIFYING.fullmatch(f"{scope['method']} {scope['path']}"):
             raise HTTPException(403, "this token may only verify and compare; use one that may do more")
         self._check_size(int(headers.get("content-length", 0)))
-        if wait := self.allowances[grant.name].spend():
+        if wait := self.buckets[grant.name].spend():
             reason = f"this token is past its limit of {self.limits.rate:g} requests a second; slow down"
             raise HTTPException(429, reason, {"Retry-After": str(wait)})
         if self.admitted >= self.limits.workers + self.limits.queue:

@@ -15,8 +15,8 @@ class Limits:
     stall: float = 30.0  # seconds for which an upload may fall silent
 
 
-class Allowance:
-    """A token bucket that holds one second's requests, and never less than one."""
+class TokenBucket:
+    """A rate limiter that holds one second's requests, and never less than one."""
 
     def __init__(self, rate: float) -> None:
         self._rate = rate

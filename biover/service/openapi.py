@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from biover.service.answers import PropertyAnswer
+from biover.service.responses import PropertyResponse
 
 
-def complete(document: dict[str, Any], properties: Sequence[PropertyAnswer]) -> None:
+def complete(document: dict[str, Any], properties: Sequence[PropertyResponse]) -> None:
     # FastAPI would check a token only after reading the body, so `Gate` does it instead.
     document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for path, methods in document["paths"].items():

@@ -1,19 +1,23 @@
-"""From a request's form, through the library, to its answer. All of this runs on the worker threads."""
+"""From a request's form, through the library, to its response. All of this runs on the worker threads."""
 
 import functools
 from typing import Any
 
 import numpy as np
 
-from biover.capture import Capture
 from biover.errors import AcquisitionError
-from biover.gallery import Gallery, UnknownIdError, parse_expiry
+from biover.gallery import Enrolled, Gallery, UnknownIdError
 from biover.generation import FaceGenerator, encode, load_generator
-from biover.service import answers, forms
+from biover.service import forms
 from biover.service.forms import inputs, points
+from biover.service.responses import (
+    PortraitResponse,
+    PropertyResponse,
+    SubjectResponse,
+    SystemResponse,
+    VerdictResponse,
+)
 from biover.system import System
-from biover.template import Template
-from biover.verdict import Verdict
 
 
 def warm_up(system: System) -> None:
@@ -23,62 +27,53 @@ def warm_up(system: System) -> None:
     system.observe(noise, eyes=[[80, 90], [120, 90]])
 
 
-def enrol(gallery: Gallery, id: str, form: forms.EnrolForm) -> tuple[answers.EnrolAnswer, bool]:
-    """The answer, and whether the id is new."""
-    enrolled = gallery.enrol(
+def enrol(gallery: Gallery, id: str, form: forms.EnrolForm) -> Enrolled:
+    return gallery.enrol(
         id,
         *inputs("photo", form.photo),
         existing=form.existing,
-        expires=parse_expiry(form.expires) if form.expires else None,
+        expires=form.expires or None,
         keep_portrait=form.portrait,
         eyes=points(form.eyes),
         face=form.face,
     )
-    checks = [list(portrait.checks) for portrait in enrolled.portraits]
-    return answers.EnrolAnswer(**enrolled.entry.as_dict(), checks=checks), enrolled.created
 
 
-def look_up(gallery: Gallery, id: str) -> answers.SubjectAnswer:
+def look_up(gallery: Gallery, id: str) -> SubjectResponse:
     if not (entry := gallery.get(id)):
         raise UnknownIdError(f"nobody is enrolled as {id!r}; check the id")
-    return answers.SubjectAnswer(**entry.as_dict())
+    return SubjectResponse(**entry.as_dict())
 
 
-def verify(gallery: Gallery, id: str, form: forms.VerifyForm) -> answers.VerdictAnswer:
-    capture: Capture | None = None
-
-    def judge(system: System, template: Template, _: object) -> Verdict:
-        nonlocal capture
-        capture = system.observe(*inputs("probe", form.probe), **form.selection())
-        return system.judge(template, capture, fmr=form.fmr)
-
-    verdict = gallery.check(id, judge)
-    return answers.VerdictAnswer.of(verdict, capture if form.evidence else None)
+def verify(gallery: Gallery, id: str, form: forms.VerifyForm) -> VerdictResponse:
+    reference = gallery.reference(id)
+    capture = form.observe(reference.system)
+    verdict = reference.system.judge(reference.template, capture, fmr=form.fmr)
+    gallery.record(reference, verdict)
+    return VerdictResponse.of(verdict, capture if form.evidence else None)
 
 
-def compare(gallery: Gallery, form: forms.CompareForm) -> answers.VerdictAnswer:
+def compare(gallery: Gallery, form: forms.CompareForm) -> VerdictResponse:
     system = gallery.system
     try:
         template = system.enrol(*inputs("photo", form.photo), eyes=points(form.photo_eyes), face=form.face)
     except AcquisitionError as error:
-        return answers.VerdictAnswer.of(system.refuse(str(error), fmr=form.fmr))
-    capture = system.observe(*inputs("probe", form.probe), **form.selection())
+        form.observe(system)  # a damaged probe is an error, whatever the photo shows
+        return VerdictResponse.of(system.refuse(str(error), fmr=form.fmr))
+    capture = form.observe(system)
     verdict = system.judge(template, capture, fmr=form.fmr)
-    return answers.VerdictAnswer.of(verdict, capture if form.evidence else None)
+    return VerdictResponse.of(verdict, capture if form.evidence else None)
 
 
-def portrait(gallery: Gallery, form: forms.PortraitForm) -> answers.PortraitAnswer:
+def portrait(gallery: Gallery, form: forms.PortraitForm) -> PortraitResponse:
     system, (photo,) = gallery.system, inputs("photo", form.photo)
     found = system.portrait(photo, eyes=points(form.eyes), face=form.face)
-    views = [answers.Picture.of(face.view or "aligned", face) for face in system.views(found)]
-    return answers.PortraitAnswer(image=answers.data_url(found.image), checks=list(found.checks), views=views)
+    return PortraitResponse.of(found, system.views(found))
 
 
-def describe_system(gallery: Gallery) -> answers.SystemAnswer:
+def describe_system(gallery: Gallery) -> SystemResponse:
     system = gallery.system
-    return answers.SystemAnswer(
-        name=system.name, fingerprint=system.fingerprint, target_fmr=system.target_fmr
-    )
+    return SystemResponse(name=system.name, fingerprint=system.fingerprint, target_fmr=system.target_fmr)
 
 
 @functools.cache
@@ -86,8 +81,8 @@ def _generator() -> FaceGenerator[Any]:
     return load_generator()
 
 
-def properties() -> list[answers.PropertyAnswer]:
-    return [answers.PropertyAnswer(name=one.name, levels=dict(one.levels)) for one in _generator().properties]
+def properties() -> list[PropertyResponse]:
+    return [PropertyResponse(name=one.name, levels=dict(one.levels)) for one in _generator().properties]
 
 
 def composite(form: forms.CompositeForm) -> bytes:

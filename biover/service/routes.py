@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from biover.gallery import Gallery
-from biover.service import answers, forms, operations
+from biover.service import forms, operations, responses
 from biover.service.failures import Failure
 from biover.service.monitor import Metrics
 
@@ -41,8 +41,8 @@ class Service:
         return await asyncio.wrap_future(self.workers.submit(job, *arguments))
 
     async def verdict(
-        self, job: Callable[..., answers.VerdictAnswer], *arguments: object
-    ) -> answers.VerdictAnswer:
+        self, job: Callable[..., responses.VerdictResponse], *arguments: object
+    ) -> responses.VerdictResponse:
         answer = await self.run(job, self.gallery, *arguments)
         self.metrics.verdicts.labels(answer.outcome.value).inc()
         return answer
@@ -63,20 +63,20 @@ router = APIRouter(prefix="/v1", responses=_failures(400, 401, 403, 408, 413, 42
 @router.put(
     "/subjects/{id:subject}",
     status_code=201,
-    responses={200: {"model": answers.EnrolAnswer, "description": "Added to, or replaced."}}
+    responses={200: {"model": responses.EnrolResponse, "description": "Added to, or replaced."}}
     | _failures(404, 409),
 )
 async def enrol(
     id: forms.Id, form: Annotated[forms.EnrolForm, Multipart], response: Response, service: Served
-) -> answers.EnrolAnswer:
+) -> responses.EnrolResponse:
     """Enrol a person from their passport."""
-    answer, created = await service.run(operations.enrol, service.gallery, id, form)
-    response.status_code = 201 if created else 200
-    return answer
+    enrolled = await service.run(operations.enrol, service.gallery, id, form)
+    response.status_code = 201 if enrolled.created else 200
+    return responses.EnrolResponse.of(enrolled)
 
 
 @router.get("/subjects/{id:subject}", responses=_failures(404))
-async def look_up(id: forms.Id, service: Served) -> answers.SubjectAnswer:
+async def look_up(id: forms.Id, service: Served) -> responses.SubjectResponse:
     """When a person was enrolled, and until when."""
     return await service.run(operations.look_up, service.gallery, id)
 
@@ -90,31 +90,35 @@ async def erase(id: forms.Id, service: Served) -> None:
 @router.post("/subjects/{id:subject}/verify", responses=_failures(404), response_model_exclude_unset=True)
 async def verify(
     id: forms.Id, form: Annotated[forms.VerifyForm, Multipart], service: Served
-) -> answers.VerdictAnswer:
+) -> responses.VerdictResponse:
     """Check the claim to be this person. Every verdict is a 200: read its `outcome`."""
     return await service.verdict(operations.verify, id, form)
 
 
 @router.post("/compare", response_model_exclude_unset=True)
-async def compare(form: Annotated[forms.CompareForm, Multipart], service: Served) -> answers.VerdictAnswer:
+async def compare(
+    form: Annotated[forms.CompareForm, Multipart], service: Served
+) -> responses.VerdictResponse:
     """Check a probe against a photo, and store nothing. Every verdict is a 200: read its `outcome`."""
     return await service.verdict(operations.compare, form)
 
 
 @router.post("/portrait")
-async def portrait(form: Annotated[forms.PortraitForm, Multipart], service: Served) -> answers.PortraitAnswer:
+async def portrait(
+    form: Annotated[forms.PortraitForm, Multipart], service: Served
+) -> responses.PortraitResponse:
     """Show the portrait, its check and the views that enrolment would make, and store nothing."""
     return await service.run(operations.portrait, service.gallery, form)
 
 
 @router.get("/system")
-async def system(service: Served) -> answers.SystemAnswer:
+async def system(service: Served) -> responses.SystemResponse:
     """The system that decides here. It reads the gallery, so it also serves as a readiness check."""
     return await service.run(operations.describe_system, service.gallery)
 
 
 @router.get("/composite")
-async def properties(service: Served) -> list[answers.PropertyAnswer]:
+async def properties(service: Served) -> list[responses.PropertyResponse]:
     """The properties that a composite can move along."""
     return await service.run(operations.properties)
 

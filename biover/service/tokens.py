@@ -7,13 +7,15 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import platformdirs
 
 from biover.errors import InputError, suggest
-from biover.files import write_atomically
+from biover.files import cause, write_atomically
 
 FIRST = "admin"
 
@@ -28,7 +30,7 @@ class Grant:
 
 class Tokens:
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or platformdirs.user_config_path("biover") / "tokens"
+        self.folder = folder.expanduser() if folder else platformdirs.user_config_path("biover") / "tokens"
         self._first_file = self.folder / f"{FIRST}.token"
 
     def create(self, name: str, verify_only: bool = False) -> str:
@@ -38,7 +40,8 @@ class Tokens:
         if name in [grant.name for grant in self.grants()]:
             raise InputError(f"a token is already named {name!r}; revoke it, or choose another name")
         token = f"biover_{secrets.token_urlsafe(32)}"
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self._accessing():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(self._file(token), json.dumps(asdict(Grant(name, verify_only))).encode(), 0o600)
         return token
 
@@ -63,14 +66,26 @@ class Tokens:
         if not files:
             names = [grant.name for grant in self.grants()]
             raise InputError(f"no token is named {name!r}; {suggest(name, names)}")
-        for file in [*files, self._first_file] if name == FIRST else files:
-            file.unlink(missing_ok=True)
+        with self._accessing():
+            for file in [*files, self._first_file] if name == FIRST else files:
+                file.unlink(missing_ok=True)
 
     def _file(self, token: str) -> Path:
         return self.folder / f"{hashlib.sha256(token.encode()).hexdigest()}.json"
 
     def _stored(self) -> dict[Path, Grant]:
-        return {file: grant for file in self.folder.glob("*.json") if (grant := _read(file))}
+        with self._accessing():
+            files = self.folder.iterdir() if self.folder.exists() else ()
+            return {file: grant for file in files if file.suffix == ".json" and (grant := _read(file))}
+
+    @contextmanager
+    def _accessing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"cannot use the token folder {self.folder}: {cause(error)}; check --tokens"
+            ) from None
 
 
 def _read(file: Path) -> Grant | None:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -5,7 +6,8 @@ import typer
 
 import biover
 from biover.cli import options
-from biover.cli.claims import Claim, announce
+from biover.cli.claims import Claim
+from biover.cli.verdicts import announce
 
 app = typer.Typer()
 
@@ -28,13 +30,17 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Check a probe against a photo, and store nothing."""
-    options.spare([photo, *probes], evidence, "--evidence")
+    if photo.stem == str(photo) and not os.path.lexists(photo):
+        raise biover.InputError(f"there is no file {photo}; for an enrolled id, use `biover verify`")
+    options.spare([photo], evidence, "--evidence")
+    claim = Claim(probes, fmr, eyes, region, start, end, evidence)
     system = biover.load(config)
     try:
         portrait = system.portrait(photo, eyes=options.eye_points(photo_eyes, "--photo-eyes"), face=face)
     except biover.AcquisitionError as error:
-        # A probe that is missing or damaged is an error, whatever the photo shows.
-        system.observe(*probes, start=start, end=end)
-        announce(system.refuse(str(error), fmr=options.rate(fmr)), as_json)
-    claim = Claim(probes, fmr, eyes, region, start, end, evidence)
-    announce(claim.check(system, system.enrol(portrait), portrait), as_json)
+        portrait, verdict = None, system.refuse(str(error), fmr=claim.fmr)
+    capture = claim.observe(system)  # a missing or damaged probe is an error, whatever the photo shows
+    if portrait:
+        verdict = system.judge(system.enrol(portrait), capture, fmr=claim.fmr)
+    claim.save_evidence(system, portrait, capture, verdict)
+    announce(verdict, as_json, evidence)

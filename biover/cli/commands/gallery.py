@@ -1,5 +1,6 @@
+import itertools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +19,11 @@ commands = typer.Typer(
 )
 app.add_typer(commands, name="gallery")
 
+# Widths are fixed, so that a long audit trail is printed as it is read. The id comes last, since the width of
+# text in any script is the terminal's to know.
+_ENTRY_COLUMNS = {"enrolled": 25, "expires": 25, "photos": 6, "portraits": 9, "id": 0}
+_EVENT_COLUMNS = {"time": 25, "action": 10, "outcome": 12, "target_fmr": 10, "fingerprint": 16, "id": 0}
+
 Yes = Annotated[bool, typer.Option("--yes", help="Confirm, since erasure can't be undone.")]
 
 
@@ -25,12 +31,13 @@ Yes = Annotated[bool, typer.Option("--yes", help="Confirm, since erasure can't b
 def list_entries(gallery: GalleryOption = None, as_json: options.Json = False) -> None:
     """Show who is enrolled."""
     with open_gallery(gallery) as opened:
-        rows = [entry.as_dict() for entry in opened.entries()]
+        entries = (entry.as_dict() for entry in opened.entries())
     if as_json:
-        print(json.dumps({"gallery": opened.name, "subjects": rows}))
-        return
-    rows = [{**row, "expires": "expired" if row["expired"] else row["expires"]} for row in rows]
-    _print_table(rows, ("enrolled", "expires", "photos", "portraits", "id"))
+        print(json.dumps({"gallery": opened.name, "subjects": list(entries)}))
+    else:
+        _print_table(
+            (row | {"expires": "expired"} if row["expired"] else row for row in entries), _ENTRY_COLUMNS
+        )
 
 
 @commands.command()
@@ -66,11 +73,12 @@ def import_people(
             opened,
             source,
             existing=galleries.existing(add, replace),
-            expires=galleries.expiry(expires),
+            expires=expires,
             keep_portraits=not no_portrait,
             scheduler=scheduler,
         )
-    lines = [f"failed: {failure.path} ({failure.id}): {failure.reason}" for failure in report.failures]
+    problems = {"warning": report.warnings, "failed": report.failures}
+    lines = [f"{kind}: {one.path} ({one.id}): {one.reason}" for kind in problems for one in problems[kind]]
     failed = len({failure.id for failure in report.failures})
     lines.append(f"{report.enrolled:,} enrolled, {report.skipped:,} already there, {failed:,} failed.")
     _report({**asdict(report), "failed": failed}, "\n".join(lines), as_json)
@@ -110,11 +118,11 @@ def audit(
 ) -> None:
     """Show each enrolment, verdict and erasure."""
     with open_gallery(gallery) as opened:
-        rows = [event.as_dict() for event in opened.audit(id)]
-    if as_json:
-        print(json.dumps({"gallery": opened.name, "events": rows}))
-    else:
-        _print_table(rows, ("time", "action", "outcome", "target_fmr", "fingerprint", "id"))
+        events = (event.as_dict() for event in opened.audit(id))
+        if as_json:
+            print(json.dumps({"gallery": opened.name, "events": list(events)}))
+        else:
+            _print_table(events, _EVENT_COLUMNS)
 
 
 @commands.command()
@@ -131,11 +139,15 @@ def backup(
 
 @commands.command()
 def migrate(config: options.Config, gallery: GalleryOption = None, as_json: options.Json = False) -> None:
-    """Move everyone to another system from their stored portraits, all or nothing."""
+    """Move everyone to another system.
+
+    They are enrolled again from their stored portraits, all or nothing.
+    """
     with open_gallery(gallery) as opened:
         opened.migrate(system := biover.load(config))
-    facts = {"system": system.name, "fingerprint": system.fingerprint}
-    _report(facts, f"{opened.name} now uses {system.name} ({system.fingerprint}).", as_json)
+    facts = {"system": system.name, "fingerprint": system.fingerprint, "target_fmr": system.target_fmr}
+    name = f"{system.name} ({system.fingerprint})"
+    _report(facts, f"{opened.name} now uses {name}, at a target FMR of {system.target_fmr:g}.", as_json)
 
 
 @commands.command()
@@ -145,7 +157,7 @@ def rotate_key(gallery: GalleryOption = None, as_json: options.Json = False) -> 
         old = opened.key_location
         opened.rotate_key()
         new = opened.key_location
-    text = f"The gallery now uses the key in {new}. Its earlier backups still need the one in {old}."
+    text = f"The new key is in {new}; keep a copy.\nEarlier backups still need the key in {old}."
     _report({"key": new, "old_key": old}, text, as_json)
 
 
@@ -153,8 +165,8 @@ def _report(facts: Mapping[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(facts) if as_json else text)
 
 
-def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
-    """The id comes last, since the width of text in any script is the terminal's to know."""
-    lines = [columns, *(["-" if row[name] is None else str(row[name]) for name in columns] for row in rows)]
-    widths = [max(len(line[index]) for line in lines) for index in range(len(columns) - 1)]
-    print("\n".join("  ".join([*map(str.ljust, line, widths), line[-1]]) for line in lines))
+def _print_table(rows: Iterable[Mapping[str, Any]], widths: Mapping[str, int]) -> None:
+    lines = (["-" if row[name] is None else str(row[name]) for name in widths] for row in rows)
+    first = list(itertools.islice(lines, 1))  # so that an unknown id is an error before any heading
+    for line in itertools.chain([list(widths)], first, lines):
+        print("  ".join(map(str.ljust, line, widths.values())))

@@ -1,7 +1,9 @@
 import typer
 
 from biover.cli import galleries, options
-from biover.cli.claims import Claim, announce
+from biover.cli.claims import Claim
+from biover.cli.verdicts import announce
+from biover.errors import InputError
 
 app = typer.Typer()
 
@@ -22,6 +24,13 @@ def verify(
 ) -> None:
     """Check a probe against an enrolled person, and record the verdict."""
     claim = Claim(probes, fmr, eyes, region, start, end, evidence)
-    with galleries.open_gallery(gallery, config) as opened:
-        verdict = opened.check(id, claim.check, portrait=evidence is not None)
-    announce(verdict, as_json)
+    mistaken = galleries.names_file(id)  # then a missing gallery is not the error to report
+    with galleries.open_gallery(gallery, config, create=mistaken) as opened:
+        if mistaken and id not in opened:
+            raise InputError(f"{id} is a file, and no enrolled id; `biover compare` takes a photo")
+        reference = opened.reference(id, portrait=evidence is not None)
+        capture = claim.observe(system := reference.system)
+        verdict = system.judge(reference.template, capture, fmr=claim.fmr)
+        opened.record(reference, verdict)
+    claim.save_evidence(system, reference.portrait, capture, verdict)
+    announce(verdict, as_json, evidence)

@@ -9,14 +9,16 @@ import PIL.Image
 from pydantic import BaseModel, Field
 
 from biover.capture import Capture
+from biover.evidence import faces_behind
 from biover.faces import Condition, Face, Image
-from biover.portrait import Check
+from biover.gallery import Enrolled
+from biover.portrait import Check, Portrait
 from biover.verdict import Outcome, Verdict
 
 DataUrl = Annotated[str, Field(description="A JPEG, as a data: URL.")]
 
 
-def data_url(image: Image, longest: int = 640) -> str:
+def _data_url(image: Image, longest: int = 640) -> str:
     picture, jpeg = PIL.Image.fromarray(image), io.BytesIO()
     picture.thumbnail((longest, longest))
     picture.save(jpeg, "JPEG", quality=92)
@@ -32,7 +34,7 @@ class Picture(BaseModel):
 
     @classmethod
     def of(cls, label: str, face: Face) -> Self:
-        return cls(label=label, condition=face.condition, image=data_url(face.image))
+        return cls(label=label, condition=face.condition, image=_data_url(face.image))
 
 
 class Box(BaseModel):
@@ -42,7 +44,7 @@ class Box(BaseModel):
     height: float
 
 
-class VerdictAnswer(BaseModel):
+class VerdictResponse(BaseModel):
     """What `biover verify --json` prints."""
 
     outcome: Outcome
@@ -63,21 +65,25 @@ class VerdictAnswer(BaseModel):
 
     @classmethod
     def of(cls, verdict: Verdict, capture: Capture | None = None) -> Self:
-        """With the capture, the answer shows the faces of the person whom the verdict is about."""
-        answer = cls(**verdict.as_dict())
-        if capture and (track := next((one for one in capture.tracks if one.box is verdict.box), None)):
-            frames = zip(track.frames, track.faces, strict=True)
-            answer.evidence = [Picture.of(f"frame {frame}", face) for frame, face in frames]
-        return answer
+        """With the capture, the response shows the faces of the person whom the verdict is about."""
+        response = cls(**verdict.as_dict())
+        if capture:
+            response.evidence = [Picture.of(f"frame {n}", face) for n, face in faces_behind(verdict, capture)]
+        return response
 
 
-class PortraitAnswer(BaseModel):
+class PortraitResponse(BaseModel):
     image: DataUrl
     checks: list[Check]
     views: list[Picture]
 
+    @classmethod
+    def of(cls, portrait: Portrait, views: list[Face]) -> Self:
+        pictures = [Picture.of(face.view or "aligned", face) for face in views]
+        return cls(image=_data_url(portrait.image), checks=list(portrait.checks), views=pictures)
 
-class SubjectAnswer(BaseModel):
+
+class SubjectResponse(BaseModel):
     id: str
     enrolled: datetime
     expires: datetime | None
@@ -86,16 +92,22 @@ class SubjectAnswer(BaseModel):
     portraits: int
 
 
-class EnrolAnswer(SubjectAnswer):
+class EnrolResponse(SubjectResponse):
     checks: Annotated[list[list[Check]], Field(description="The portrait check of each photo sent.")]
+    mismatched: Annotated[list[int], Field(description="Photos, from 0, that don't match the id's others.")]
+
+    @classmethod
+    def of(cls, enrolled: Enrolled) -> Self:
+        checks = [list(portrait.checks) for portrait in enrolled.portraits]
+        return cls(**enrolled.entry.as_dict(), checks=checks, mismatched=list(enrolled.mismatched))
 
 
-class SystemAnswer(BaseModel):
+class SystemResponse(BaseModel):
     name: str
     fingerprint: str
     target_fmr: float
 
 
-class PropertyAnswer(BaseModel):
+class PropertyResponse(BaseModel):
     name: str
     levels: Annotated[dict[str, float], Field(description="Words for amounts, lowest first.")]

@@ -1,0 +1,50 @@
+"""A verdict as a command prints it, and as its exit status."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from biover import Verdict
+
+EXIT_STATUS = {"match": 0, "no_match": 1, "inconclusive": 3}
+
+
+def announce(verdict: "Verdict", as_json: bool, evidence: Path | None = None) -> NoReturn:
+    print(json.dumps(verdict.as_dict()) if as_json else _describe(verdict, evidence))
+    raise typer.Exit(EXIT_STATUS[verdict.outcome])
+
+
+def _describe(verdict: "Verdict", evidence: Path | None) -> str:
+    rows = {"score": _figures(verdict), "probe": _probe(verdict), "clip": _clip(verdict)}
+    rows |= {"system": f"{verdict.system} ({verdict.fingerprint})", "wrote": str(evidence or "")}
+    lines = [f"  {name:7}{text}" for name, text in rows.items() if text]
+    return "\n".join([f"{verdict.outcome.replace('_', ' ')}: {verdict.reason}", *lines])
+
+
+def _figures(verdict: "Verdict") -> str:
+    if verdict.score is None:
+        return ""
+    calibrated = "" if verdict.fmr is None else f", FMR {verdict.fmr:.2g}, log10 LR {verdict.log10_lr:+.1f}"
+    return f"{verdict.score:.3f}{calibrated}"
+
+
+def _probe(verdict: "Verdict") -> str:
+    if not (face := verdict.condition) or not verdict.box:
+        return ""
+    others = f", one of {verdict.people} people" if verdict.people > 1 else ""
+    return (
+        f"{face.size:.0f} px high at ({verdict.box.x:.0f}, {verdict.box.y:.0f}), yaw {round(face.yaw):+d}, "
+        f"pitch {round(face.pitch):+d}, sharpness {face.sharpness:.2f}{others}"
+    )
+
+
+def _clip(verdict: "Verdict") -> str:
+    facts = [f"{verdict.span[0]:.2f} to {verdict.span[1]:.2f} s"] if verdict.span else []
+    if verdict.span or len(verdict.frames) > 1:
+        facts.append(f"frames {' '.join(map(str, verdict.frames))}")
+    if verdict.frames_lost:
+        facts.append(f"{verdict.frames_lost} frames lost to damage")
+    return ", ".join(facts)

@@ -1,0 +1,27 @@
+"""What enrolling in a gallery, and looking up a claim, give back."""
+
+from dataclasses import dataclass
+
+from biover.gallery.entries import Entry
+from biover.portrait import Portrait
+from biover.system import System
+from biover.template import Template
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolled:
+    entry: Entry
+    created: bool  # False if the id existed
+    portraits: tuple[Portrait, ...] = ()  # those of this call, with their checks
+    mismatched: tuple[int, ...] = ()  # the indices of those that don't match the id's other photos
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What a claim is checked against, all read at one moment."""
+
+    id: str
+    system: System
+    template: Template
+    portrait: Portrait | None
+    row: int  # tells this person from one who is enrolled under the id after their erasure

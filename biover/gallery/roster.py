@@ -1,0 +1,41 @@
+"""Who is to be enrolled in bulk, and from which photos."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from biover.errors import InputError
+from biover.files import unreadable
+from biover.gallery.entries import clean_id
+from biover.lists import Sample, read_samples
+
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def read_roster(source: Path) -> dict[str, list[Sample]]:
+    """Each id with its photos, from a list or from a folder of ID.jpg and ID/*.jpg."""
+    people: dict[str, dict[Path, Sample]] = {}
+    for sample in _folder_samples(source) if source.is_dir() else read_samples(source):
+        if sample.labels.get("role", "").lower() != "probe":  # so that a trial list enrols its references
+            try:
+                id = clean_id(sample.subject)
+            except InputError as error:
+                raise InputError(f"{sample.where}: {error}") from None
+            people.setdefault(id, {})[sample.path] = sample
+    if not people:
+        raise InputError(f"{source} holds nobody to enrol; give ID.jpg or ID/*.jpg, or a list of references")
+    return {id: list(samples.values()) for id, samples in people.items()}
+
+
+def _folder_samples(folder: Path) -> Iterator[Sample]:
+    for child in _visible(folder):
+        subject, paths = (child.name, _visible(child)) if child.is_dir() else (child.stem, [child])
+        for path in paths:
+            yield Sample(path.absolute(), subject, {}, key=str(path), where=str(folder))
+
+
+def _visible(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(unreadable(folder, error)) from None
+    return [path for path in paths if path.name[0] != "." and path.name.lower() not in _CLUTTER]

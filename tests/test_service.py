@@ -43,8 +43,10 @@ def test_a_person_is_enrolled_verified_and_erased(serve):
     assert made.status_code == 201
     assert "eye distance" in [check["name"] for check in made.json()["checks"][0]]
     assert [verify(person).json()["outcome"] for person in (0, 1)] == ["match", "no_match"]
-    assert enrol(1).status_code == 409
-    assert enrol(existing="add").json()["photos"] == 2
+    again = enrol(1)
+    assert (again.status_code, "existing=replace" in again.json()["reason"]) == (409, True)
+    added = enrol(1, existing="add").json()
+    assert (added["photos"], added["mismatched"], made.json()["mismatched"]) == (2, [0], [])
     assert client.get("/v1/subjects/ann").json()["expires"] == made.json()["expires"]
     assert enrol(1, existing="replace", portrait=False).status_code == 200
     assert client.gallery.get("ann").portraits == 0
@@ -69,8 +71,9 @@ def test_the_library_the_command_and_the_service_agree(default, run, tmp_path):
                 verified = client.post("/v1/subjects/ann-4711/verify", files={"probe": probe()}).json()
                 compared = client.post("/v1/compare", files={"photo": photo(), "probe": probe()}).json()
         finally:
-            service.send_signal(signal.SIGINT)
+            service.send_signal(signal.SIGTERM)
         printed = "".join(service.communicate())
+    assert not (tmp_path / "people.db-wal").exists()  # so a stopped service's file is safe to copy
     typed = run("verify", "ann-4711", "door.jpg", "-g", "people.db", "--json", cwd=tmp_path)
     assert verified == compared == json.loads(typed.stdout) == expected
     assert started["url"].startswith("http://127.0.0.1:")
@@ -148,6 +151,8 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
         ({"probe": b"not a picture"}, {}, "the probe"),
         ({"probe": b""}, {}, "the probe is empty"),
         ({"probe": probe(), "photo": photo()[:200]}, {}, "the photo"),
+        ({"probe": b"not a picture", "photo": BLANK}, {}, "the probe"),
+        ({"file": probe()}, {}, "probe must be a file"),
         ({"probe": playlist}, {}, "the probe"),
         ({}, {"probe": str(tmp_path / "door.jpg")}, "probe must be a file"),
         ({}, {"probe": f"{client.base_url}/page/icon.svg"}, "probe must be a file"),
@@ -160,6 +165,10 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
         response = client.post("/v1/compare", files={"photo": photo()} | files, data=fields)
         assert (response.status_code, response.json()["outcome"]) == (422, "error")
         assert reason in response.json()["reason"]
+    form = {"Content-Type": "application/x-www-form-urlencoded"}  # as `curl --data-binary` sends it
+    raw = client.post("/v1/subjects/ann/verify", content=probe()[:900], headers=form)
+    assert raw.json()["reason"].startswith("probe must be a file")
+    assert "PUT" in client.post("/v1/subjects/ann").json()["reason"]
 
 
 def test_a_composite_is_the_librarys_face_and_says_that_it_is_synthetic(serve):

@@ -99,6 +99,11 @@ def test_an_operator_drops_in_a_passport_and_a_clip(page, default, tmp_path):
     page.keyboard.press("Tab")
     expect(page.locator("#frames figcaption")).to_have_text(["frame 4"])
 
+    page.get_by_label("Let in 1 stranger in").fill("0")
+    page.keyboard.press("Tab")
+    expect(page.locator("#probe-status")).to_contain_text("Let in 1 stranger in: ")
+    page.get_by_label("Let in 1 stranger in").fill("")
+
     drop(page, "#passport", "notes.txt", b"not a picture")
     expect(page.locator("#passport-status")).to_contain_text("The photo is not")
     expect(page.locator("#result")).to_be_hidden()  # the last person's match does not linger
@@ -120,6 +125,10 @@ def test_the_keyboard_enrols_and_verifies_and_markup_stays_text(page):
     expect(page.locator("#outcome")).to_have_text("No match")
     expect(page.locator("#compared")).to_have_text("door.jpg against <b>x</b>")
     expect(page.locator("b, i")).to_have_count(0)
+
+    page.get_by_label("Id in the gallery").fill("nobody")
+    page.keyboard.press("Enter")
+    expect(page.locator("#subject-status")).to_contain_text("Nobody is enrolled as 'nobody'")
 
 
 def test_the_composite_morphs_undoes_and_saves_by_keyboard(page):

@@ -1,6 +1,8 @@
 import ipaddress
 import json
 import logging
+import math
+import signal
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -35,7 +37,9 @@ def serve(
     folder: Folder = None,
     max_mb: Annotated[int, typer.Option(min=1, help="The largest request.")] = Limits.megabytes,
     rate: Annotated[float, typer.Option(min=0.001, help="Requests a second, for each token.")] = Limits.rate,
-    workers: Annotated[int, typer.Option(min=1, help="Requests worked on at once.")] = Limits.workers,
+    workers: Annotated[
+        int, typer.Option(min=1, help="Requests worked on at once.", show_default="one for each core")
+    ] = Limits.workers,
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = Limits.queue,
     as_json: options.Json = False,
 ) -> None:
@@ -43,21 +47,27 @@ def serve(
     from biover.service.app import create_app, listen, server
     from biover.service.tokens import Tokens
 
-    if not rate < 1e9:
+    if not math.isfinite(rate):
         raise InputError(f"--rate takes a number of requests, not {rate}")
     store = Tokens(folder)
     with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
         service = create_app(opened, store, Limits(max_mb, rate, workers, queue))
         store.create_first()
-        address, port = socket.getsockname()[:2]
-        if not ipaddress.ip_address(address).is_loopback:
-            log.warning("other machines can reach %s, and it speaks plain HTTP; put TLS in front", address)
-        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        url = _url(*socket.getsockname()[:2])
         facts = {"url": url, "gallery": opened.name, "token_file": store.first_file and str(store.first_file)}
         hint = f"\nThe token is in {store.first_file}" if store.first_file else ""
         print(json.dumps(facts) if as_json else f"Serving {opened.name} at {url}{hint}", flush=True)
+        logging.basicConfig(format="%(asctime)s biover: %(message)s", force=True)
+        # Stop as on Ctrl+C, which closes the gallery. Otherwise commits would be left in its -wal file.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             server(service).run([socket])
+
+
+def _url(address: str, port: int) -> str:
+    if not ipaddress.ip_address(address).is_loopback:
+        log.warning("other machines can reach %s, and it speaks plain HTTP; put TLS in front", address)
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
 @tokens.command()

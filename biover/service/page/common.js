@@ -11,12 +11,15 @@ export function element(tag, properties, ...children) {
 export const words = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** One of the service's reasons, pointing to this page's fields in place of the command line's options. */
+export const sentence = (reason) => capital(reason.replace(/with --(face N|region.*)/, "under Options"));
+
 export function say(id, text = "", kind = "") {
   Object.assign(byId(id), { textContent: text, className: `status ${kind}` });
 }
 
 export function complain(id, error) {
-  if (error.name !== "AbortError") say(id, capital(error.message), "error");
+  if (error.name !== "AbortError") say(id, sentence(error.message), "error");
 }
 
 /** Fields as a multipart body. A list repeats its field, and what is empty is left out. */

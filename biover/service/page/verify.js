@@ -1,6 +1,6 @@
 // A passport or an enrolled id on the left, and the verdict on a still or clip on the right.
 
-import { byId, call, capital, complain, element, latest, multipart, say, words } from "./common.js";
+import { byId, call, capital, complain, element, latest, multipart, say, sentence, words } from "./common.js";
 
 const SYMBOLS = { degrees: "°", "%": "%" };
 const SELECTION = ["region", "start", "end"];
@@ -57,8 +57,13 @@ async function usePassport(photo) {
   }
 }
 
-function useId(id) {
-  changeReference({ id });
+async function useId(id) {
+  const signal = changeReference({ id });
+  try {
+    await call("GET", subjectPath(id), undefined, signal);
+  } catch (error) {
+    if (error.status !== 403) return complain("subject-status", error); // a token may be for verifying alone
+  }
   say("subject-status", `Stills and clips are now checked against ${id}.`);
 }
 
@@ -80,6 +85,8 @@ async function judge() {
   byId("result").hidden = true;
   if (!probes.length) return;
   if (!photo && !id) return say("probe-status", "Now drop in a passport, or give an id.");
+  const invalid = byId("options").querySelector(":invalid");
+  if (invalid) return say("probe-status", `${invalid.labels[0].textContent.trim()}: ${invalid.validationMessage}`, "error");
   const names = probes.map((file) => file.name).join(", ");
   say("probe-status", `Checking ${names}`, "busy");
   const fields = { probe: probes, evidence: true, fmr: byId("odds").value && String(1 / byId("odds").value) };
@@ -100,7 +107,7 @@ function showVerdict(verdict, probe, against) {
   const terms = Object.entries(figures(verdict)).filter(([, text]) => text);
   byId("verdict").className = verdict.outcome;
   byId("outcome").textContent = capital(words(verdict.outcome));
-  byId("reason").textContent = `${capital(verdict.reason)}.`;
+  byId("reason").textContent = `${sentence(verdict.reason)}.`;
   byId("compared").replaceChildren(element("bdi", {}, probe), " against ", element("bdi", {}, against));
   byId("figures").replaceChildren(
     ...terms.map(([name, text]) => element("div", {}, element("dt", {}, name), element("dd", {}, text))),

@@ -90,14 +90,8 @@ def test_both_searches_recover_a_known_shape_in_other_light(search):
     reference = g.space.basis.reference
     true = (4 * np.sin(nodes()[..., ::-1] / 40)).astype(np.float32)
     found = shape(0.6 * rec(reference, 0 * reference, true) + 20, reference, search)
-    assert (
-        np.linalg.norm(
-            moved(g.space.state["points"][marks.FEATURES], found - true)
-            - g.space.state["points"][marks.FEATURES],
-            axis=1,
-        ).mean()
-        < 1
-    )
+    features = g.space.state["points"][marks.FEATURES]
+    assert np.linalg.norm(moved(features, found - true) - features, axis=1).mean() < 1
 
 
 def test_vectorising_a_rough_guess_finds_the_face(default):
@@ -211,3 +205,11 @@ def test_a_change_carries_from_one_face_to_another():
     assert difference(made[mouth], true.image[mouth]) < 0.75 * difference(
         target.image[mouth], true.image[mouth]
     )
+
+
+def test_a_change_below_the_head_is_not_carried():
+    before, target = g.render(face(2)), g.render(face(3))
+    shrugging = before.image.copy()
+    shrugging[440:-8] = before.image[448:]
+    made = g.transfer(target, before, Photo(shrugging, before.landmarks))[0]
+    assert difference(made[490:], target.image[490:]) < 0.1

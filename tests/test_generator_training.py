@@ -15,7 +15,7 @@ from tests.test_generator import measure
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
     """24 generated people. Half have a dark spot between the brows, and all but four have a .tem file."""
-    folder, g, rows = tmp_path_factory.mktemp("sitters"), generator(), []
+    folder, g, rows = tmp_path_factory.mktemp("people"), generator(), []
     for person in range(24):
         sketch, path = g.face(person), folder / f"{person}.png"
         image, five = g.render(sketch, 280)
@@ -66,6 +66,12 @@ def test_columns_of_words_and_of_numbers_become_properties(train):
     assert spot(mine, "yes") < 0.6 * spot(mine, "no")
     slim, heavy = (measure("face_width", mine.face(3, {"build": level})) for level in ("slim", "heavy"))
     assert heavy > slim + 4
+
+
+def test_too_few_smiles_to_learn_from_are_reported(train, rows, caplog):
+    smiling = [row | {"subject": person, "expression": "smiling"} for person, row in enumerate(rows[16:19])]
+    train("properties: {spot: [no, yes]}", rows[:16] + smiling)
+    assert "smiling photos are left out: they show 3 people, and need 16" in caplog.text
 
 
 def test_a_grey_space_from_scratch_takes_in_unmarked_photos(train, default):

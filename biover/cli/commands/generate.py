@@ -26,7 +26,7 @@ _CLASHES = {
 }
 #: The option without which each of these would do nothing.
 _NEEDS = {"face": "photo", "eyes": "photo", "method": "witness"}
-_MAX_YAW = 55  # between a three-quarter view and a profile
+_MAX_YAW = 25  # the face space is frontal, and makes nonsense of a three-quarter view
 
 
 @app.command()

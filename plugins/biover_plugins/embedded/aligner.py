@@ -11,10 +11,11 @@ from biover import Detection, Face, Image, InputError, Training
 from biover_plugins.alignment.aligners import Size
 from biover_plugins.alignment.condition import aligned_face
 from biover_plugins.alignment.geometry import complete, warp
-from biover_plugins.embedded.frames import MIRRORED, WIDE, Points, as_pairs, as_points, frames_of, to_window
+from biover_plugins.embedded.frames import WIDE, Points, as_pairs, as_points, frames_of, to_window
 from biover_plugins.embedded.perceptron import Perceptron
-from biover_plugins.embedded.teaching import FEWEST_FACES, labelled, teach_pose
+from biover_plugins.embedded.training import FEWEST_FACES, fit_pose, labelled
 from biover_plugins.learnt import Learnt
+from biover_plugins.mirroring import MIRRORED
 
 SPAN = 3.0  # the side of the aligned face, in drops from the eyes to the mouth
 
@@ -32,7 +33,7 @@ class EyeMouth(Learnt):
         """Learn from the rows that give five landmarks and a yaw. With too few, keep what is known."""
         rows = [(one, points) for one, points in labelled(training) if one.number("yaw") is not None]
         if len(rows) >= FEWEST_FACES:
-            self.restore(teach_pose(training, rows))
+            self.restore(fit_pose(training, rows))
         elif not self.arrays:
             raise InputError(
                 f"eye_mouth at this size needs {FEWEST_FACES} rows with all five landmarks and a yaw, and "
@@ -56,9 +57,9 @@ class EyeMouth(Learnt):
         return replace(face, condition=replace(face.condition, yaw=yaw))
 
     def _look(self, image: Image, frame: Points) -> tuple[Points, float]:
-        window = cv2.cvtColor(
-            warp(image, to_window(frame, WIDE.span, WIDE.side), WIDE.side), cv2.COLOR_RGB2GRAY
-        )
+        """The landmarks and the yaw that the network sees, averaged with those of the mirror image."""
+        matrix = to_window(frame, WIDE.span, WIDE.side)
+        window = cv2.cvtColor(warp(image, matrix, WIDE.side), cv2.COLOR_RGB2GRAY)
         answers = self.model(WIDE.describe(np.stack([window, window[:, ::-1]])))
         seen, mirrored = as_points(answers[:, :10].reshape(2, 5, 2))
         yaw = np.clip(np.degrees(answers[0, 10] - answers[1, 10]) / 2, -90, 90)

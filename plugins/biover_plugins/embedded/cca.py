@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from biover import Floats, State
 
-_MOST_A_PATCH = 48
+_MOST_A_PATCH = 48  # directions
+_PEOPLE_A_PRODUCT = 32  # one large product is quicker than many small ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,12 @@ class Moments:
         for pictures in people:
             means.append(pictures.mean(axis=1, keepdims=True))
             waiting.append((pictures - means[-1]) / pictures.shape[1] ** 0.5)
-            if len(waiting) == 32:
+            if len(waiting) == _PEOPLE_A_PRODUCT:
                 within, waiting = within + _scatter(waiting), []
         mean = np.mean(means, axis=0)
         centred = [person - mean for person in means]
-        return cls(
-            mean[:, 0], np.concatenate(centred, axis=1), (within + _scatter(waiting + centred)) / len(means)
-        )
+        covariance = (within + _scatter(waiting + centred)) / len(means)
+        return cls(mean[:, 0], np.concatenate(centred, axis=1), covariance)
 
     def widened(self, others: Floats) -> Self:
         """Add the spread of pictures that have no partner, so that what sets them apart counts for less."""
@@ -76,7 +76,6 @@ def _projection(directions: Floats, mean: Floats, patch: NDArray[np.intp]) -> St
 
 def project(state: State, patches: Floats) -> Floats:
     """From one face's (patches, bins) to a vector of unit length."""
-    vector = (np.einsum("fb,fb->f", state["levels"], patches[state["patch"]]) - state["offset"]) * state[
-        "step"
-    ]
+    products = np.einsum("fb,fb->f", state["levels"], patches[state["patch"]])
+    vector = (products - state["offset"]) * state["step"]
     return vector / (np.linalg.norm(vector) + 1e-12)

@@ -12,12 +12,13 @@ from pydantic import Field
 from biover import Detection, Image, InputError, Training
 from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import Points, Pyramid, as_pairs, frames_of
-from biover_plugins.embedded.teaching import FEWEST_FACES, labelled, teach_finder
+from biover_plugins.embedded.training import FEWEST_FACES, fit_finder, labelled
 from biover_plugins.learnt import Learnt
 
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
 _MOST_PIXELS = 2.2e6  # a larger picture is searched at this size
 _PROPOSALS = 24  # at each scale
+# In log odds: to be proposed, to survive the first look, the prior for a face, and to count as certain.
 _PROPOSAL_ODDS, _HOPELESS_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, -4.0, 1.5, 4.0
 _MOST_ROLL = np.radians(50)
 
@@ -40,7 +41,7 @@ class GradientScan(Learnt):
     def fit(self, training: Training) -> None:
         """Learn from the rows that give all five landmarks. With too few of them, keep what is known."""
         if len(rows := labelled(training)) >= FEWEST_FACES:
-            self.restore(teach_finder(training, rows))
+            self.restore(fit_finder(training, rows))
         elif not self.arrays:
             raise InputError(
                 f"gradient_scan with these settings needs {FEWEST_FACES} rows with all five landmarks, and "

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from biover import Face, Floats, Image, InputError, State, Training, progress
 from biover_plugins.embedded.cca import Moments, correlate, project
-from biover_plugins.embedded.patches import describe, left_half, worn
+from biover_plugins.embedded.patches import degraded, describe, left_half
 from biover_plugins.learnt import Learnt, nest, unnest
 
 #: Each view has projections of its own, and takes the faces up to this yaw.
@@ -62,7 +62,7 @@ class LocalCca(Learnt):
                 f"local_cca needs two frontal photos each of at least {_FEWEST_PEOPLE} people, and the "
                 f"list has them of {len(greys)}; add photos"
             )
-        moments = Moments.of(_symmetrical(own + [worn(grey, rng) for grey in own[::2]]) for own in greys)
+        moments = Moments.of(_symmetrical(own + [degraded(grey, rng) for grey in own[::2]]) for own in greys)
         return correlate(moments, moments, self.features, self.ridge)[0]
 
     def _fit_turned(
@@ -76,7 +76,7 @@ class LocalCca(Learnt):
         made = Moments.of(describe(synthetic) for synthetic, _ in pairs)
         if unpaired := [grey for synthetic, real in sides if not real for grey in synthetic]:
             made = made.widened(describe(unpaired[:: len(unpaired) // _MOST_UNPAIRED + 1]))
-        seen = Moments.of(describe(real + [worn(grey, rng) for grey in real]) for _, real in pairs)
+        seen = Moments.of(describe(real + [degraded(grey, rng) for grey in real]) for _, real in pairs)
         synthetic, real = correlate(made, seen, self.features, self.ridge)
         return {**nest("synthetic", synthetic), **nest("real", real)}
 

@@ -5,10 +5,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from biover import Floats, State
-from biover_plugins.embedded.frames import CLOSE, MIRRORED, SCAN, WIDE, Points, Pyramid, Window, frames_of
+from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, frames_of
 from biover_plugins.embedded.gradients import CELL, histograms
 from biover_plugins.embedded.perceptron import Perceptron
 from biover_plugins.learnt import unnest
+from biover_plugins.mirroring import MIRRORED
 
 _CELLS = SCAN.side // CELL
 _MARGIN = 2 * CELL  # lets a window hang over the picture's edge
@@ -23,16 +24,14 @@ class FaceFinder:
     def propose(self, pyramid: Pyramid, unit: float, odds: float, most: int) -> Points:
         """The upright frames of this size whose log odds of holding a face peak above `odds`, best first."""
         step = unit * SCAN.span / SCAN.side
-        size = CELL * np.ceil((np.array(pyramid.levels[0].shape[::-1]) / step + 2 * _MARGIN) / CELL).astype(
-            int
-        )
+        extent = np.array(pyramid.levels[0].shape[::-1]) / step + 2 * _MARGIN
+        size = CELL * np.ceil(extent / CELL).astype(int)
         corner = -_MARGIN * step * (1 + 1j)
         cells = histograms(pyramid.sample(corner, step, np.maximum(size, SCAN.side).tolist())[None])[0]
         windows = sliding_window_view(cells, (_CELLS, _CELLS), axis=(1, 2)).transpose(1, 0, 3, 4, 2)
         scores = np.stack([self.scan(row.reshape(-1, row.shape[-1]).T)[:, 0] for row in windows])
-        rows, columns = np.nonzero(
-            (scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))) & (scores > odds)
-        )
+        peaks = scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8))
+        rows, columns = np.nonzero(peaks & (scores > odds))
         best = np.argsort(-scores[rows, columns], kind="stable")[:most]
         origins = corner + step * (CELL * (columns + 1j * rows)[best] + (SCAN.side - 1) / 2 * (1 + 1j))
         return np.column_stack([origins, np.full(len(origins), unit)])
@@ -54,11 +53,11 @@ class FaceFinder:
     def odds(self, pyramid: Pyramid, landmarks: Points) -> Floats:
         """The log odds that the landmarks sit on a face."""
         frames = frames_of(landmarks)
-        opinions = [
+        outputs = [
             self.scan(_both_ways(SCAN, pyramid, frames)),
             self.judge(_both_ways(CLOSE, pyramid, frames)),
         ]
-        return np.reshape(opinions, (4, -1)).mean(axis=0)
+        return np.reshape(outputs, (4, -1)).mean(axis=0)
 
 
 def _step(network: Perceptron, window: Window, pyramid: Pyramid, frames: Points) -> Points:

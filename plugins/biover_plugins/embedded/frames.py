@@ -17,9 +17,6 @@ from biover_plugins.embedded.gradients import histograms
 
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
-#: The order of the five landmarks once a face is mirrored.
-MIRRORED = [1, 0, 2, 4, 3]
-
 
 def as_points(pairs: Floats) -> Points:
     return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])

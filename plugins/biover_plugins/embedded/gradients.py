@@ -12,8 +12,7 @@ _ANGLES = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS
 # |g| (cos(angle to the direction) - cos(spacing)), cut off at 0, shares a gradient between two directions.
 _VOTES = np.array([(np.cos(one), np.sin(one), -np.cos(_ANGLES[1])) for one in _ANGLES], np.float32)
 
-
-CELL = 4
+CELL = 4  # pixels
 _TENT = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32
 _PIXELS_A_STEP = 1 << 15  # keeps the votes in the processor's cache
 

@@ -30,7 +30,7 @@ def left_half() -> list[int]:
     return np.flatnonzero(np.concatenate([np.tile(2 * np.arange(n) < n, n) for n in across])).tolist()
 
 
-def worn(grey: Image, rng: np.random.Generator) -> Image:
+def degraded(grey: Image, rng: np.random.Generator) -> Image:
     """The face as a poor camera and an unsure detector would give it."""
     side, small = len(grey), int(rng.integers(30, 80))
     matrix = cv2.getRotationMatrix2D((side / 2, side / 2), rng.normal(0, 1.5), rng.normal(1, 0.025))

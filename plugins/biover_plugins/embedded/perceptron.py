@@ -6,6 +6,9 @@ import numpy as np
 
 from biover import Floats, State
 
+_GAIN = 2  # on the inputs while fitting; the saved weights include it
+_EPOCHS = 4  # at each learning rate
+
 
 def fit_perceptron(inputs: Floats, targets: Floats, hidden: int, rng: np.random.Generator) -> State:
     """For true-or-false targets, the output is the log odds."""
@@ -31,9 +34,6 @@ def fit_perceptron(inputs: Floats, targets: Floats, hidden: int, rng: np.random.
         "second": np.float32(second),
         "second_bias": np.float32(network.intercepts_[1] * spread + mean),
     }
-
-
-_GAIN, _EPOCHS = 2, 4
 
 
 class Perceptron:

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from biover import Floats, Image
-from biover_plugins.embedded.frames import MIRRORED, Points, Pyramid, frames_of
+from biover_plugins.embedded.frames import Points, Pyramid, frames_of
+from biover_plugins.mirroring import MIRRORED
 
 SIDE, UNIT = 112, 20
 CENTRE = (SIDE - 1) / 2 * (1 + 1j)
@@ -101,11 +102,8 @@ class Scenes:
         axes = UNIT * np.array([1 - 0.5 * abs(turn), 1.2]) * rng.uniform(0.95, 1.5, 2)
         cv2.ellipse(mask, ((CENTRE.real - 0.6 * UNIT * turn, CENTRE.imag), (2 * axes).tolist(), 0), 1, -1)
         if rng.random() < 0.3:
-            patch = (
-                (CENTRE.real + UNIT * rng.normal(0, 0.7, 2)).tolist(),
-                (UNIT * rng.uniform(0.2, 1, 2)).tolist(),
-            )
-            cv2.ellipse(mask, (*patch, rng.uniform(0, 180)), 0, -1)
+            centre, size = CENTRE.real + UNIT * rng.normal(0, 0.7, 2), UNIT * rng.uniform(0.2, 1, 2)
+            cv2.ellipse(mask, (centre.tolist(), size.tolist(), rng.uniform(0, 180)), 0, -1)
         soft = cv2.blur(mask, (5, 5))
         return np.asarray(cv2.blendLinear(head, self.clutter(), soft, 1 - soft))
 
@@ -129,11 +127,7 @@ class Scenes:
             else:
                 cv2.fillConvexPoly(sheet, cv2.boxPoints((*box, angle)).astype(np.int32), shade, cv2.LINE_AA)
         for _ in range(60):
-            words, place = (
-                bytes(rng.integers(48, 91, 16).tolist()).decode(),
-                rng.integers(side, size=2).tolist(),
-            )
-            cv2.putText(
-                sheet, words, place, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.3, 1.5), int(rng.integers(256))
-            )
+            words = bytes(rng.integers(48, 91, 16).tolist()).decode()
+            place, scale = rng.integers(side, size=2).tolist(), rng.uniform(0.3, 1.5)
+            cv2.putText(sheet, words, place, cv2.FONT_HERSHEY_SIMPLEX, scale, int(rng.integers(256)))
         return sheet

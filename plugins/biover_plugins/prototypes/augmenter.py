@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,10 +10,12 @@ from pydantic import Field
 
 from biover import ConfigError, Face, Floats, State
 from biover_plugins.alignment.geometry import complete, similarity, transform
-from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, inner_face, resize
+from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, inner_face, inverse_transform, resize
 from biover_plugins.prototypes.deformation import deform
 from biover_plugins.prototypes.operators import interpolator, mirror, moved
-from biover_plugins.prototypes.space import open_space
+from biover_plugins.prototypes.space import Model, open_space
+
+Yaw = Annotated[float, Field(ge=-45, le=45)]
 
 _TEXTURE = (WIDTH // 2, HEIGHT // 2)
 _USUAL_SMILE = 0.6  # the prototype is of the broadest
@@ -29,10 +30,12 @@ class ParallelDeformation:
 
     def __init__(
         self,
-        yaws: tuple[Annotated[float, Field(ge=-45, le=45)], ...] = (-30.0, 30.0),
-        smile: bool = True,
-        aligned_by: Literal["five_point", "eyes"] = "five_point",
-        model: Path | None = None,
+        yaws: Annotated[tuple[Yaw, ...], Field(description="The views to make, in degrees.")] = (-30.0, 30.0),
+        smile: Annotated[bool, Field(description="Make a smiling view too.")] = True,
+        aligned_by: Annotated[
+            Literal["five_point", "eyes"], Field(description="The system's aligner.")
+        ] = "five_point",
+        model: Model = None,
     ) -> None:
         self.yaws, self.smile, self.model = yaws, smile, model
         self.held = slice(2 if aligned_by == "eyes" else 5)
@@ -54,9 +57,8 @@ class ParallelDeformation:
             if wanted:
                 change = space.prototype({name: 1})
                 state[f"{name}/shape"] = change.shape.astype(np.float16)
-                state[f"{name}/texture"] = np.clip(
-                    resize(change.texture, _TEXTURE).round(), -127, 127
-                ).astype(np.int8)
+                texture = resize(change.texture, _TEXTURE).round()
+                state[f"{name}/texture"] = np.clip(texture, -127, 127).astype(np.int8)
         return state
 
     def augment(self, faces: Sequence[Face]) -> list[Face]:
@@ -71,8 +73,7 @@ class ParallelDeformation:
             points = moved(anchors, own + shape)
             # The portrait's own landmarks show where its aligner wants them.
             placing = similarity(points[self.held], landmarks[self.held])
-            framing = np.linalg.inv(np.vstack([placing, (0, 0, 1)]))[:2]
-            image = deform(face.image, matrix, own, shape, texture, framing)
+            image = deform(face.image, matrix, own, shape, texture, inverse_transform(placing))
             condition = dataclasses.replace(face.condition, yaw=face.condition.yaw + yaw)
             return Face(image, transform(placing, points), condition, name)
 

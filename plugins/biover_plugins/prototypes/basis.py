@@ -12,7 +12,7 @@ from biover_plugins.prototypes.components import Projector, combine, principal_c
 from biover_plugins.prototypes.operators import Vector, mirror
 
 
-def attention(size: tuple[int, int]) -> Floats:
+def importance(size: tuple[int, int]) -> Floats:
     """How much each place counts. Hair varies most, and would otherwise take up most components."""
     return inner_face(size) + 0.08 * (oval(2.7, -1.9, 2.2, size) < 1).astype(np.float32)
 
@@ -27,16 +27,14 @@ class Basis:
     @classmethod
     def of(cls, shapes: Floats, pictures: Floats, anchors: Floats, count: int) -> Self:
         """Equation 3 and step 2, from pictures in the reference's shape and their mirror images."""
-        shapes, pictures = (
-            np.concatenate([shapes, mirror(shapes)]),
-            np.concatenate([pictures, pictures[:, :, ::-1]]),
-        )
+        shapes = np.concatenate([shapes, mirror(shapes)])
+        pictures = np.concatenate([pictures, pictures[:, :, ::-1]])
         reference = pictures.mean(axis=0)
         pictures -= reference
         return cls(
             reference,
-            principal_components(shapes - shapes.mean(axis=0), count, attention(GRID)),
-            principal_components(pictures, count, attention((WIDTH, HEIGHT))),
+            principal_components(shapes - shapes.mean(axis=0), count, importance(GRID)),
+            principal_components(pictures, count, importance((WIDTH, HEIGHT))),
             anchors,
         )
 
@@ -54,4 +52,4 @@ class Basis:
 
     @functools.cached_property
     def _projectors(self) -> tuple[Projector, Projector]:
-        return Projector(self.shapes, attention(GRID)), Projector(self.textures, attention((WIDTH, HEIGHT)))
+        return Projector(self.shapes, importance(GRID)), Projector(self.textures, importance((WIDTH, HEIGHT)))

@@ -27,9 +27,8 @@ def nodes(size: tuple[int, int] = GRID) -> Floats:
 
 def resize(array: Floats, size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
     method = cv2.INTER_AREA if size[0] < array.shape[1] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(array, size, interpolation=method), np.float32).reshape(
-        size[::-1] + array.shape[2:]
-    )
+    resized = cv2.resize(array, size, interpolation=method)
+    return np.asarray(resized, np.float32).reshape(size[::-1] + array.shape[2:])
 
 
 def blur(array: Floats, sigma: float) -> Floats:
@@ -58,6 +57,15 @@ def oval(width: float, top: float, bottom: float, size: tuple[int, int] = (WIDTH
 def inner_face(size: tuple[int, int] = (WIDTH, HEIGHT)) -> Floats:
     """A weight that is 1 from the brows to the lips, and fades to 0 at the face's outline."""
     return np.clip(2.5 * (1 - oval(2.2, -1.1, 1.95, size)), 0, 1)
+
+
+def whole_head() -> Floats:
+    """A weight for a shape that is 1 over the face, and fades to 0 before the crown and the shoulders."""
+    return np.clip(2 - oval(2.2, -1.1, 1.95, GRID), 0, 1)
+
+
+def inverse_transform(matrix: Floats) -> Floats:
+    return np.asarray(cv2.invertAffineTransform(matrix))
 
 
 def normalise(image: Image, matrix: Floats, channels: int = 3) -> Floats:

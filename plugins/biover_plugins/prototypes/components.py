@@ -12,9 +12,8 @@ def principal_components(rows: Floats, count: int, weight: Floats) -> Floats:
     flat = (rows * np.sqrt(weight)).reshape(len(rows), -1)
     variances, mixes = np.linalg.eigh((flat @ flat.T).astype(np.float64))
     leading = mixes[:, ::-1][:, : min(count, int((variances > 1e-6 * variances[-1]).sum()))]
-    leading = leading * np.copysign(
-        1, leading[0]
-    )  # LAPACK may pick either sign, and seeds would change faces
+    # LAPACK may pick either sign, and seeds would change faces.
+    leading = leading * np.copysign(1, leading[0])
     return np.tensordot((leading.T / np.sqrt(len(rows))).astype(np.float32), rows, 1)
 
 

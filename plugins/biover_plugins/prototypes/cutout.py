@@ -75,12 +75,8 @@ class Cutout:
         height = nodes((WIDTH, HEIGHT))[..., 1:]
         face = matte(points[marks.HAIRLINE + marks.JAW[::-1]])
         ears = matte(points[[109, *marks.LEFT_EAR, 111]]) + matte(points[[112, *marks.RIGHT_EAR, 114]])
-        skull = matte(
-            np.vstack(
-                [points[[185]], points[[115]] + (3, 0), outline, points[[120]] - (3, 0), points[[187]]]
-            ),
-            1.2,
-        )
+        left, right = points[115] + (3, 0), points[120] - (3, 0)  # just inside the tops of the ears
+        skull = matte(np.vstack([points[185], left, outline, right, points[187]]), 1.2)
         neck, self.top = _body(points)
         self.strands = _strands()
         ragged = np.clip((skull - 0.5) * 1.6 + 0.5 + 0.8 * self.strands * skull * (1 - skull), 0, 1)
@@ -149,8 +145,7 @@ def _strands() -> Floats:
     """Streaks combed away from the brow. Averaging wipes out real strands, and leaves felt."""
     x, y = np.moveaxis(nodes((WIDTH, HEIGHT)) - EYES + (0, 45), 2, 0)
     radius, angle = np.hypot(x, y), np.arctan2(np.abs(x), -y)
-    noise = cv2.GaussianBlur(
-        np.random.default_rng(0).standard_normal((HEIGHT, WIDTH), np.float32), (0, 0), 0.5, sigmaY=5
-    )
+    white = np.random.default_rng(0).standard_normal((HEIGHT, WIDTH), np.float32)
+    noise = cv2.GaussianBlur(white, (0, 0), 0.5, sigmaY=5)
     streaks = sample(np.asarray(noise), np.dstack([20 + 70 * angle - 0.004 * angle * radius**2 + 40, radius]))
     return (streaks / streaks.std())[..., None]

@@ -8,7 +8,17 @@ import numpy as np
 
 from biover import Floats, Image, Photo
 from biover_plugins.alignment.geometry import complete, similarity, transform
-from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, grey, inner_face, nodes, normalise, resize
+from biover_plugins.prototypes.canvas import (
+    GRID,
+    HEIGHT,
+    WIDTH,
+    grey,
+    inner_face,
+    inverse_transform,
+    nodes,
+    normalise,
+    resize,
+)
 from biover_plugins.prototypes.correspondence import Search, shape
 from biover_plugins.prototypes.operators import compose, interpolator, invert, moved, rec_inverse, sample
 from biover_plugins.prototypes.vectorising import Fit
@@ -22,7 +32,7 @@ def _taper() -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class ExamplePair:
     """Two photos of one person on the canvas, and the shape of the first."""
 
     before: Floats  # in the reference's shape
@@ -30,13 +40,13 @@ class Example:
     shape: Floats
 
     @classmethod
-    def of(cls, before: Floats, own: Floats, anchors: Floats, after: Photo, guess: Floats) -> "Example":
+    def of(cls, before: Floats, own: Floats, anchors: Floats, after: Photo, guess: Floats) -> "ExamplePair":
         """Lay `after` where `guess` moves the eyes, the nose and the middle of the mouth."""
         matrix = similarity(_steady(after.landmarks), _steady(moved(moved(anchors, guess), own)))
         return cls(rec_inverse(before, own), normalise(after.image, matrix, before.shape[2]), own)
 
     @classmethod
-    def between(cls, fit: Fit, landmarks: Floats, after: Photo) -> tuple["Example", Floats]:
+    def between(cls, fit: Fit, landmarks: Floats, after: Photo) -> tuple["ExamplePair", Floats]:
         """The example of two photos alone, and a guess at its change from how their landmarks move."""
         before, later = transform(fit.matrix, complete(landmarks)), complete(after.landmarks)
         matrix = similarity(_steady(later), _steady(before))
@@ -48,9 +58,8 @@ class Example:
         """Equation 6, carried to the reference's shape. `expected` gives teeth something to match."""
         found = shape(self.after, self.before + expected, search, compose(guess, self.shape))
         after = rec_inverse(self.after, found)
-        exposure = (self.before * inner_face()).sum(axis=(0, 1)) / (
-            (after * inner_face()).sum(axis=(0, 1)) + 1
-        )
+        wanted, seen = ((one * inner_face()).sum(axis=(0, 1)) for one in (self.before, after))
+        exposure = wanted / (seen + 1)
         return found - self.shape, (after * exposure - self.before) * inner_face()
 
 
@@ -71,7 +80,7 @@ def deform(
     `matrix` takes the photo to the canvas, where its shape is `own`. `framing` does so for the result.
     """
     framing, size = matrix if framing is None else framing, image.shape[1::-1]
-    back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)
+    back = inverse_transform(matrix).astype(np.float32)
     change = shape_change * _taper()
     pixels = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
     places = transform(framing.astype(np.float32), pixels)

@@ -18,22 +18,20 @@ from biover_plugins.prototypes.canvas import (
 )
 from biover_plugins.prototypes.correspondence import Search
 from biover_plugins.prototypes.cutout import average, spread
-from biover_plugins.prototypes.deformation import Example
-from biover_plugins.prototypes.operators import still, unfold
+from biover_plugins.prototypes.deformation import ExamplePair
+from biover_plugins.prototypes.operators import unfold, zero_shape
 from biover_plugins.prototypes.properties import MIN_PEOPLE
 
 
-def mean_smile(examples: Sequence[Example], search: Search) -> tuple[Floats, Floats]:
+def mean_smile(examples: Sequence[ExamplePair], search: Search) -> tuple[Floats, Floats]:
     """The extreme prototype: that of the half who show most teeth. Open and closed lips would blur."""
     mouth = np.float32(1) * (oval(0.55, 0.95, 1.2) < 1)
-    teeth = [average(example.change(search, still())[1], mouth)[-1] for example in examples]
-    broadest = np.argsort(teeth)[-max(len(examples) // 2, MIN_PEOPLE) :]
-    return _mean_change(
-        [examples[index] for index in broadest], search, still(), inner_face(GRID) ** 0.5, 0.6
-    )
+    teeth = [average(example.change(search, zero_shape())[1], mouth)[-1] for example in examples]
+    broadest = [examples[index] for index in np.argsort(teeth)[-max(len(examples) // 2, MIN_PEOPLE) :]]
+    return _mean_change(broadest, search, zero_shape(), inner_face(GRID) ** 0.5, 0.6)
 
 
-def mean_turn(examples: Sequence[Example], search: Search, guess: Floats) -> tuple[Floats, Floats]:
+def mean_turn(examples: Sequence[ExamplePair], search: Search, guess: Floats) -> tuple[Floats, Floats]:
     """Flow can't follow what comes into view or leaves it, so the guess stands away from the features."""
     stretch = 1 + np.gradient(guess[..., :1], axis=1) * GRID[0] / WIDTH
     seen = blur(np.clip(3 * stretch - 1.5, 0, 1) * np.clip(2 * (1 - oval(1.8, -0.7, 1.6, GRID)), 0, 1), 1.5)
@@ -43,16 +41,14 @@ def mean_turn(examples: Sequence[Example], search: Search, guess: Floats) -> tup
 
 
 def _mean_change(
-    examples: Sequence[Example], search: Search, guess: Floats, trust: Floats, sigma: float
+    examples: Sequence[ExamplePair], search: Search, guess: Floats, trust: Floats, sigma: float
 ) -> tuple[Floats, Floats]:
     """Equation 5 over changes. Each round matches every person against the last round's mean."""
     shape, texture = guess, np.zeros_like(examples[0].before)
     for _ in range(3):
         shapes, textures = zip(*(example.change(search, shape, texture) for example in examples), strict=True)
-        shape, texture = (
-            guess + trust * blur(np.median(shapes, axis=0) - guess, sigma),
-            np.mean(textures, axis=0),
-        )
+        shape = guess + trust * blur(np.median(shapes, axis=0) - guess, sigma)
+        texture = np.mean(textures, axis=0)
     return shape, texture
 
 
@@ -64,12 +60,11 @@ def turn(yaw: float) -> Floats:
     depth = 0.95 * egg**0.9 + 0.35 * np.exp(-1.5 * oval(0.5, 0.1, 0.95, GRID))
     narrowed = np.clip(2.5 - 1.5 * oval(2.9, -1.1, 2.2, GRID), 0, 1)
     shift = narrowed * across * (np.cos(np.radians(yaw)) - 1) + depth * np.sin(np.radians(yaw))
-    return unfolded(still() + blur(shift * EYE_DISTANCE, 2) * (1, 0))
+    return unfolded(zero_shape() + blur(shift * EYE_DISTANCE, 2) * (1, 0))
 
 
 def unfolded(shape: Floats) -> Floats:
     """The far cheek pushes the ear and backdrop aside, where it would otherwise tear through them."""
     x = nodes()[..., 0]
-    return np.dstack([unfold(x + shape[..., 0], 0.25 * WIDTH / GRID[0]) - x, shape[..., 1]]).astype(
-        np.float32
-    )
+    across = unfold(x + shape[..., 0], 0.25 * WIDTH / GRID[0]) - x
+    return np.dstack([across, shape[..., 1]]).astype(np.float32)

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import MappingProxyType
 from typing import Annotated, TypeAlias
 
@@ -11,10 +10,10 @@ import numpy as np
 from pydantic import Field
 
 from biover import Image, InputError, Photo, Property
-from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, to_image
-from biover_plugins.prototypes.deformation import Example, deform
+from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, to_image, whole_head
+from biover_plugins.prototypes.deformation import ExamplePair, deform
 from biover_plugins.prototypes.operators import Vector, moved, rec, texture
-from biover_plugins.prototypes.space import FINISHES, FaceSpace, open_space
+from biover_plugins.prototypes.space import FINISHES, FaceSpace, Model, open_space
 
 Levels: TypeAlias = Mapping[str, str | float]
 
@@ -36,9 +35,9 @@ class Prototypes:
 
     def __init__(
         self,
-        count: Annotated[int, Field(ge=1, le=2000)] = 32,
-        seed: Annotated[int, Field(ge=0)] = 0,
-        model: Path | None = None,
+        count: Annotated[int, Field(ge=1, le=2000, description="How many people.")] = 32,
+        seed: Annotated[int, Field(ge=0, description="The same seed gives the same people.")] = 0,
+        model: Model = None,
     ) -> None:
         self.count, self.seed, self.model = count, seed, model
         # A slider redraws one seed many times.
@@ -76,9 +75,8 @@ class Prototypes:
         vector = sketch.vector
         if any(traits.values()):
             start = vector * (1 - PULL[method] * step) if PULL[method] else vector
-            vector = self._confined(
-                self._moved(start, {name: step * amount for name, amount in traits.items()})
-            )
+            amounts = {name: step * amount for name, amount in traits.items()}
+            vector = self._confined(self._moved(start, amounts))
         return Sketch(vector, {**sketch.finishes, **finishes})
 
     def blend(self, first: Sketch, second: Sketch, share: float) -> Sketch:
@@ -111,8 +109,9 @@ class Prototypes:
         self, photo: Photo, before: Photo, after: Photo, shares: Sequence[float] = (1.0,)
     ) -> list[Image]:
         target, first = self.space.vectoriser.fit(photo), self.space.vectoriser.fit(before)
-        pair, guess = Example.between(first, before.landmarks, after)
+        pair, guess = ExamplePair.between(first, before.landmarks, after)
         shape_change, texture_change = pair.change(self.space.about["search"], guess)
+        shape_change *= whole_head()  # the example's hair and collar move too
         return [
             deform(photo.image, target.matrix, target.shape, shape_change * share, texture_change * share)
             for share in shares

@@ -49,11 +49,6 @@ def measure(name: str, points: Floats) -> float:
     return float(np.mean([np.linalg.norm(points[a] - points[b]) for a, b in MEASURES[name][2]]))
 
 
-def mirror_five(landmarks: Floats, width: int) -> Floats:
-    """A detector's five landmarks, in the mirror image of a picture that wide."""
-    return landmarks[[1, 0, 2, 4, 3]] * (-1, 1) + (width - 1, 0)
-
-
 def pose(points: Floats, mean: Floats) -> Floats:
     """The turn, scale and shift that lay a face's features and jaw on the mean's."""
     return similarity(points[FEATURES + JAW], mean[FEATURES + JAW])

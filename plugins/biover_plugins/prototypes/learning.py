@@ -14,8 +14,9 @@ from biover_plugins.prototypes.correspondence import Search
 from biover_plugins.prototypes.operators import mirror, moved
 from biover_plugins.prototypes.pairs import Pairs
 from biover_plugins.prototypes.palette import SCORES, ramps
-from biover_plugins.prototypes.properties import MIN_PEOPLE, Crowd, Rating, word
-from biover_plugins.prototypes.sitters import Sitting, find_faces, kind, separate, shapes_and_pictures
+from biover_plugins.prototypes.properties import MIN_PEOPLE, Population, Rating, word
+from biover_plugins.prototypes.samples import TrainingPhoto, find_faces, kind
+from biover_plugins.prototypes.separation import separate, shapes_and_pictures
 from biover_plugins.prototypes.space import FINISHES, Arrays, Draft, open_space
 from biover_plugins.prototypes.vectorising import Fit
 
@@ -31,21 +32,21 @@ class FaceSpaceModel:
 
     def __init__(
         self,
-        properties: dict[Word, tuple[Word, Word]] | None = None,
-        combined: list[dict[Word, Word]] | None = None,
-        from_scratch: bool = False,
-        components: Annotated[int, Field(ge=2, le=200)] = 40,
-        colour: bool = True,
-        search: Search = "dis",
-        system: str = "default",
+        properties: Annotated[
+            dict[Word, tuple[Word, Word]] | None, Field(description="Each column's low and high level.")
+        ] = None,
+        combined: Annotated[
+            list[dict[Word, Word]] | None, Field(description="Combinations of levels to average.")
+        ] = None,
+        from_scratch: Annotated[bool, Field(description="Learn a new space, from .tem files.")] = False,
+        components: Annotated[int, Field(ge=2, le=200, description="For shape, and for texture.")] = 40,
+        colour: Annotated[bool, Field(description="False gives a grey space.")] = True,
+        search: Annotated[Search, Field(description="Optical flow, or the paper's block search.")] = "dis",
+        system: Annotated[str, Field(description="Whose detector finds the faces.")] = "default",
     ) -> None:
         self.columns, self.combined, self.from_scratch = properties or {}, combined or [], from_scratch
-        self.components, self.channels, self.search, self.system = (
-            components,
-            3 if colour else 1,
-            search,
-            system,
-        )
+        self.components, self.search, self.system = components, search, system
+        self.channels = 3 if colour else 1
         self._state: Arrays = {}
         if not from_scratch and (components, colour, search) != (40, True, "dis"):
             raise ConfigError("components, colour and search belong to a new space; add `from_scratch: true`")
@@ -67,54 +68,53 @@ class FaceSpaceModel:
         neutral = find_faces([one for one in training.samples if kind(one) == "neutral"], self.system)
         if len(neutral) < MIN_PEOPLE:
             raise InputError(f"a face space needs neutral frontal photos of {MIN_PEOPLE} people or more")
-        neutral.sort(key=lambda one: not one.marked)
+        neutral.sort(key=lambda one: not one.marks.is_file())
         samples = [one.sample for one in neutral]
         ratings = {name: Rating.of_column(name, *levels, samples) for name, levels in self.columns.items()}
-        draft, crowd, fits = self._new(neutral) if self.from_scratch else self._shipped(neutral)
+        draft, population, fits = self._new(neutral) if self.from_scratch else self._shipped(neutral)
         if self.from_scratch:
-            ratings = _measures(draft.arrays["points"], crowd.shapes) | ratings
-        self._add_prototypes(draft, crowd, ratings)
+            ratings = _measures(draft.arrays["points"], population.shapes) | ratings
+        self._add_prototypes(draft, population, ratings)
         frontals = {sample.subject: fit for sample, fit in zip(samples, fits, strict=True)}
-        Pairs(training.samples, frontals, crowd.basis, self.search, self.system).learn(draft)
+        Pairs(training.samples, frontals, population.basis, self.search, self.system).learn(draft)
         self._state = draft.state()
 
-    def _new(self, neutral: list[Sitting]) -> tuple[Draft, Crowd, list[Fit]]:
+    def _new(self, neutral: list[TrainingPhoto]) -> tuple[Draft, Population, list[Fit]]:
         photos, fits, cutout = separate(neutral, self.channels, self.components, self.search)
         shapes, pictures = shapes_and_pictures(fits)
         pictures = cutout.clean(pictures)
         basis = Basis.of(shapes, pictures, photos.anchors, self.components)
-        crowd = Crowd(basis, [one.sample.subject for one in neutral], shapes, pictures)
+        population = Population(basis, [one.sample.subject for one in neutral], shapes, pictures)
         draft = Draft.of(basis, photos, cutout, self.search)
-        draft.arrays |= _distribution(crowd) | {"colours": ramps(pictures, cutout)}
-        return draft, crowd, fits
+        draft.arrays |= _distribution(population) | {"colours": ramps(pictures, cutout)}
+        return draft, population, fits
 
-    def _shipped(self, neutral: list[Sitting]) -> tuple[Draft, Crowd, list[Fit]]:
+    def _shipped(self, neutral: list[TrainingPhoto]) -> tuple[Draft, Population, list[Fit]]:
         space = open_space(None)
         if taken := sorted(self.columns.keys() & space.traits):
             raise ConfigError(
                 f"the shipped space has {taken[0]} already; rename it, or add `from_scratch: true`"
             )
-        fits = [space.vectoriser.fit(one.photo) for one in progress(neutral, "Matching faces")]
+        fits = [space.vectoriser.fit(one.read()) for one in progress(neutral, "Matching faces")]
         shapes, pictures = shapes_and_pictures(fits)
-        crowd = Crowd(
+        population = Population(
             space.basis, [one.sample.subject for one in neutral], shapes, space.cutout.clean(pictures)
         )
-        return Draft(dict(space.state), copy.deepcopy(space.about)), crowd, fits
+        return Draft(dict(space.state), copy.deepcopy(space.about)), population, fits
 
-    def _add_prototypes(self, draft: Draft, crowd: Crowd, ratings: dict[str, Rating]) -> None:
+    def _add_prototypes(self, draft: Draft, population: Population, ratings: dict[str, Rating]) -> None:
         for name, rating in ratings.items():
-            low = crowd.prototype(1.0 * (rating.sides < 0), f"{name}={rating.low}")
-            high = crowd.prototype(1.0 * (rating.sides > 0), f"{name}={rating.high}")
+            low = population.prototype(1.0 * (rating.sides < 0), f"{name}={rating.low}")
+            high = population.prototype(1.0 * (rating.sides > 0), f"{name}={rating.high}")
             draft.add_prototype({name: -1}, low)
             draft.add_prototype({name: 1}, high)
-            draft.arrays[f"readouts/{name}"] = crowd.readout(rating, low, high)
+            draft.arrays[f"readouts/{name}"] = population.readout(rating, low, high)
             draft.about["properties"][name] = rating.levels
         for levels in self.combined:
             amounts = Property.amounts([Property(name, one.levels) for name, one in ratings.items()], levels)
             members = np.prod([ratings[name].sides == amount for name, amount in amounts.items()], axis=0)
-            draft.add_prototype(
-                amounts, crowd.prototype(members, " and ".join(map("=".join, levels.items())))
-            )
+            description = " and ".join(map("=".join, levels.items()))
+            draft.add_prototype(amounts, population.prototype(members, description))
 
 
 def _measures(layout: Floats, shapes: Floats) -> dict[str, Rating]:
@@ -127,12 +127,12 @@ def _measures(layout: Floats, shapes: Floats) -> dict[str, Rating]:
     }
 
 
-def _distribution(crowd: Crowd) -> Arrays:
+def _distribution(population: Population) -> Arrays:
     """What `FaceSpace.draw` needs. Lopsided components are mostly a head that was not quite straight."""
-    basis = crowd.basis
+    basis = population.basis
     pairs = [(one, mirror(one)) for one in basis.shapes] + [(one, one[:, ::-1]) for one in basis.textures]
     signs = np.array([np.sign(np.vdot(*pair)) for pair in pairs])
-    coordinates = np.vstack([crowd.coordinates, crowd.coordinates * signs])
+    coordinates = np.vstack([population.coordinates, population.coordinates * signs])
     quantiles = np.quantile(coordinates, [NormalDist().cdf(score) for score in SCORES], axis=0).T
     spread = np.where(signs > 0, 1, 0.5)
     # Past the first, which is skin tone, textures at full strength add up to blotches.

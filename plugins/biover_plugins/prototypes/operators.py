@@ -29,9 +29,8 @@ class Vector:
             shape, coordinates = shape + other.shape * float(factor), coordinates + other.coordinates * factor
             # In one pass, and in place after the first: textures are large.
             into = None if texture is self.texture else texture
-            texture = np.asarray(cv2.scaleAdd(other.texture, factor, texture, into), np.float32).reshape(
-                texture.shape
-            )
+            total = cv2.scaleAdd(other.texture, factor, texture, into)
+            texture = np.asarray(total, np.float32).reshape(texture.shape)
         return Vector(shape, texture, coordinates)
 
     def __mul__(self, factor: float) -> "Vector":
@@ -39,8 +38,7 @@ class Vector:
         return Vector(self.shape * factor, self.texture * factor, self.coordinates * factor)
 
 
-def still() -> Floats:
-    """The shape that moves nothing."""
+def zero_shape() -> Floats:
     return np.zeros_like(nodes())
 
 
@@ -106,10 +104,9 @@ def _carry(known: Floats, wanted: Floats, values: Floats) -> Floats:
     """Interpolate along every line in one call, by laying the lines end to end."""
     offsets = 100.0 * HEIGHT * np.arange(len(known))[:, None]
     inside = np.clip(wanted, known[:, :1], known[:, -1:]) + offsets
-    pairs = np.interp(
-        inside.ravel(), (known + offsets).ravel(), (values[..., 0] + 1j * values[..., 1]).ravel()
-    )
-    return pairs.view(np.float64).reshape(values.shape)
+    pairs = values[..., 0] + 1j * values[..., 1]
+    carried = np.interp(inside.ravel(), (known + offsets).ravel(), pairs.ravel())
+    return carried.view(np.float64).reshape(values.shape)
 
 
 def interpolator(points: Floats, size: tuple[int, int] = GRID, stiffness: float = 1e-4) -> Floats:

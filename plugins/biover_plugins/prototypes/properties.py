@@ -60,7 +60,7 @@ class Rating:
         return {self.low: -1.0, "average": 0.0, self.high: 1.0}
 
 
-class Crowd:
+class Population:
     """The training faces, centred, from which prototypes are averaged."""
 
     def __init__(self, basis: Basis, subjects: Sequence[str], shapes: Floats, pictures: Floats) -> None:

@@ -4,17 +4,18 @@ import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from biover import Floats, InputError, Property, State, read_model
 from biover_plugins.prototypes.basis import Basis
 from biover_plugins.prototypes.canvas import inner_face
 from biover_plugins.prototypes.components import pack, unpack
 from biover_plugins.prototypes.cutout import Cutout, average
-from biover_plugins.prototypes.operators import Vector, still
+from biover_plugins.prototypes.operators import Vector, zero_shape
 from biover_plugins.prototypes.palette import SCORES, Palette
 from biover_plugins.prototypes.vectorising import Vectoriser
 
@@ -25,6 +26,7 @@ VERSION = 1
 FINISHES = ("smile", "pose")
 
 Arrays = dict[str, NDArray[Any]]
+Model = Annotated[Path | None, Field(description="A trained face space, in place of the shipped one.")]
 
 
 class FaceSpace:
@@ -49,7 +51,7 @@ class FaceSpace:
     @functools.cached_property
     def mean(self) -> Vector:
         return Vector(
-            still(),
+            zero_shape(),
             np.zeros(self.state["heads/reference"].shape, np.float32),
             np.zeros(len(self.state["quantiles"])),
         )
@@ -75,11 +77,8 @@ class FaceSpace:
     def effects(self, names: list[str]) -> Floats:
         """How far each property's level (rows) moves for a step along each property (columns)."""
         ends = [[self.state[f"{key({name: side})}/coordinates"] for name in names] for side in (-1, 1)]
-        return (
-            np.array([self.state[f"readouts/{name}"][:-1] for name in names])
-            @ np.subtract(ends[1], ends[0]).T
-            / 2
-        )
+        readouts = np.array([self.state[f"readouts/{name}"][:-1] for name in names])
+        return readouts @ np.subtract(ends[1], ends[0]).T / 2
 
     def level(self, name: str, vector: Vector) -> float:
         """Where a face lies on a property: -1 at its low prototype, and 1 at its high one."""
@@ -104,6 +103,7 @@ class FaceSpace:
 
     @functools.cached_property
     def _brightness(self) -> list[float]:
+        """Of the mean face, and of one standard deviation in skin tone."""
         return [
             float(average(one, inner_face()).mean()) for one in (self.basis.reference, self.basis.textures[0])
         ]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from biover import Example, Face
+from biover_plugins.mirroring import mirror_landmarks
 
 #: How far from an angle a face may be and still stand for it: by the list's `yaw` column, or as measured.
 _LABELLED, _MEASURED = 5, 10
@@ -25,7 +26,7 @@ def pairs(examples: Sequence[Example], source: float, target: float) -> list[tup
 
 
 def mirrored(face: Face) -> Face:
-    landmarks = face.landmarks[[1, 0, 2, 4, 3]] * (-1, 1) + (face.image.shape[1] - 1, 0)
+    landmarks = mirror_landmarks(face.landmarks, face.image.shape[1])
     condition = replace(face.condition, yaw=-face.condition.yaw)
     return Face(np.ascontiguousarray(face.image[:, ::-1]), landmarks, condition, face.view)
 

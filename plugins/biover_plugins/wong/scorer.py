@@ -78,11 +78,9 @@ class GmmJoin(Learnt):
             ratios[rows] = _affinities(means, points)
         ratios -= _affinities(self.model.means[None] / deviations, points)
         frames = np.array([len(probe) for probe in probes])
-        return (
-            ratios
-            if frames.max() == 1
-            else np.add.reduceat(ratios, frames.cumsum() - frames, axis=1) / frames
-        )
+        if frames.max() == 1:
+            return ratios
+        return np.add.reduceat(ratios, frames.cumsum() - frames, axis=1) / frames
 
     def link(self, known: Features, face: Features, followed: bool) -> float:
         """The ratio with the known frames as the model, less the evidence that the motion calls for."""

@@ -18,8 +18,10 @@ FEWEST_FACES = 20
 _SCENES_A_PHOTO, _MOST_SCENES = 12, 24_000
 
 #: The errors that each network meets: of place (in units), of log scale, and of roll (in radians).
-_ON_A_GRID, _ROUGH, _SLIGHT = np.array([[0.15, 0.12, 0.22], [0.3, 0.22, 0.3], [0.08, 0.07, 0.07]])
-_HALF_KNOWN = np.array([0.12, 0.14, 0.08])
+_ON_A_GRID = np.array([0.15, 0.12, 0.22])
+_ROUGH = np.array([0.3, 0.22, 0.3])
+_SLIGHT = np.array([0.08, 0.07, 0.07])
+_HALF_KNOWN = np.array([0.12, 0.14, 0.08])  # a frame from the eyes alone
 
 
 def labelled(training: Training) -> list[tuple[Sample, Floats]]:
@@ -28,37 +30,40 @@ def labelled(training: Training) -> list[tuple[Sample, Floats]]:
     return [(sample, points) for sample, points in rows if points is not None and np.isfinite(points).all()]
 
 
-def teach_pose(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
+def fit_pose(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
     """One network, for the landmarks and the yaw in radians."""
-    _, chosen, scenes = _vary(training, rows, Scenes(training.rng), _MOST_SCENES // 2)
-    windows, landmarks = _lessons(scenes, WIDE, _HALF_KNOWN, training.rng)
+    _, chosen, scenes = _augment(training, rows, Scenes(training.rng), _MOST_SCENES // 2)
+    windows, landmarks = _perturbed(scenes, WIDE, _HALF_KNOWN, training.rng)
     yaws = np.radians([rows[index][0].number("yaw") or 0 for index in chosen])
     yaws[1::2] *= -1
     return fit_perceptron(windows, np.column_stack([landmarks, yaws.repeat(2)]), 64, training.rng)
 
 
-def teach_finder(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
+def fit_finder(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
+    """A first scanner and the landmark networks mine the hard negatives for the two classifiers."""
     rng, maker = training.rng, Scenes(training.rng)
-    photos, chosen, scenes = _vary(training, rows, maker, _MOST_SCENES)
+    photos, chosen, scenes = _augment(training, rows, maker, _MOST_SCENES)
     some = scenes[: len(scenes) // 2]
-    faces = _lessons(some, SCAN, _ON_A_GRID, rng)[0]
-    easy = SCAN.describe(np.concatenate([_elsewhere(scene, rng) for scene in scenes[: len(scenes) // 8]]))
+    faces = _perturbed(some, SCAN, _ON_A_GRID, rng)[0]
+    easy = SCAN.describe(
+        np.concatenate([_easy_negatives(scene, rng) for scene in scenes[: len(scenes) // 8]])
+    )
     state = {
-        **nest("scan", _discriminate(faces[: len(easy)], easy, 16, rng)),
-        **nest("wide", fit_perceptron(*_lessons(scenes, WIDE, _ROUGH, rng), 128, rng)),
-        **nest("close", fit_perceptron(*_lessons(scenes, CLOSE, _SLIGHT, rng), 128, rng)),
+        **nest("scan", _fit_classifier(faces[: len(easy)], easy, 16, rng)),
+        **nest("wide", fit_perceptron(*_perturbed(scenes, WIDE, _ROUGH, rng), 128, rng)),
+        **nest("close", fit_perceptron(*_perturbed(scenes, CLOSE, _SLIGHT, rng), 128, rng)),
     }
-    grounds = _grounds([photos[index] for index in chosen[: len(chosen) // 24]], maker)
-    scan, close = map(np.concatenate, zip(*_decoys(FaceFinder(state), grounds, rng), strict=True))
-    aligned = _lessons(some, CLOSE, _SLIGHT / 2, rng)[0]
+    backgrounds = _backgrounds([photos[index] for index in chosen[: len(chosen) // 24]], maker)
+    scan, close = map(np.concatenate, zip(*_hard_negatives(FaceFinder(state), backgrounds, rng), strict=True))
+    aligned = _perturbed(some, CLOSE, _SLIGHT / 2, rng)[0]
     return {
         **state,
-        **nest("scan", _discriminate(faces, np.concatenate([easy, SCAN.describe(scan)]), 32, rng)),
-        **nest("judge", _discriminate(aligned, CLOSE.describe(close), 48, rng)),
+        **nest("scan", _fit_classifier(faces, np.concatenate([easy, SCAN.describe(scan)]), 32, rng)),
+        **nest("judge", _fit_classifier(aligned, CLOSE.describe(close), 48, rng)),
     }
 
 
-def _vary(
+def _augment(
     training: Training, rows: Sequence[tuple[Sample, Floats]], maker: Scenes, most: int
 ) -> tuple[list[Scene], list[int], list[Scene]]:
     """The photos, which of them each scene is made from, and the scenes. Every other scene is mirrored."""
@@ -88,12 +93,12 @@ def _shares(subjects: Sequence[str], heads: Sequence[Head]) -> Floats:
     return shares / shares.sum()
 
 
-def _discriminate(faces: Floats, others: Floats, hidden: int, rng: np.random.Generator) -> State:
+def _fit_classifier(faces: Floats, others: Floats, hidden: int, rng: np.random.Generator) -> State:
     truth = np.repeat([True, False], [len(faces), len(others)])
     return fit_perceptron(np.concatenate([faces, others]), truth, hidden, rng)
 
 
-def _lessons(
+def _perturbed(
     scenes: Sequence[Scene], window: Window, errors: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """What the window shows through two wrong frames of each scene, and where the landmarks are in them."""
@@ -108,38 +113,37 @@ def _lessons(
     return window.describe(np.concatenate(windows)), targets.reshape(-1, 5).view(np.float64)
 
 
-def _elsewhere(scene: Scene, rng: np.random.Generator) -> Image:
+def _easy_negatives(scene: Scene, rng: np.random.Generator) -> Image:
     """Windows on anything but the face."""
     origins = CENTRE + UNIT * as_points(rng.uniform(-2.2, 2.2, (10, 2)))
     frames = np.column_stack([origins, UNIT * np.exp(rng.uniform(-1.2, 0.7, 10))])
     return SCAN.cut(Pyramid(scene.picture), frames)[~_on_face(frames, scene)]
 
 
-def _grounds(photos: Sequence[Scene], maker: Scenes) -> Iterator[Scene]:
-    """Pictures to search for decoys: the photos, the photos on their side or head, and clutter."""
+def _backgrounds(photos: Sequence[Scene], maker: Scenes) -> Iterator[Scene]:
+    """Pictures to search for hard negatives: the photos, the photos on their side or head, and clutter."""
     faceless = np.full(5, np.nan, complex)
-    for index, photo in enumerate(progress(photos, "Finding decoys")):
+    for index, photo in enumerate(progress(photos, "Mining negatives")):
         if index % 3:
-            yield Scene(
-                np.ascontiguousarray(np.rot90(photo.picture, int(maker.rng.integers(1, 4)))), faceless
-            )
+            turns = int(maker.rng.integers(1, 4))
+            yield Scene(np.ascontiguousarray(np.rot90(photo.picture, turns)), faceless)
         else:
             yield photo
         yield Scene(np.block([[maker.faceless() for _ in range(2)] for _ in range(2)]), faceless)
 
 
-def _decoys(
-    finder: FaceFinder, grounds: Iterator[Scene], rng: np.random.Generator
+def _hard_negatives(
+    finder: FaceFinder, backgrounds: Iterator[Scene], rng: np.random.Generator
 ) -> Iterator[tuple[Image, Image]]:
     """The most face-like of non-faces: what the finder proposes wrongly, and where it then settles."""
-    for ground in grounds:
-        pyramid = Pyramid(ground.picture)
+    for background in backgrounds:
+        pyramid = Pyramid(background.picture)
         starts = finder.propose(pyramid, UNIT * np.exp(rng.uniform(-0.7, 0.8)), -np.inf, 16)
         settled = frames_of(finder.locate(pyramid, starts))
         frames = np.concatenate([starts, settled])
         yield (
-            SCAN.cut(pyramid, frames)[~_on_face(frames, ground)],
-            CLOSE.cut(pyramid, settled)[~_on_face(settled, ground)],
+            SCAN.cut(pyramid, frames)[~_on_face(frames, background)],
+            CLOSE.cut(pyramid, settled)[~_on_face(settled, background)],
         )
 
 

@@ -11,6 +11,15 @@ from biover.rates import parse_rate
 
 Model = TypeVar("Model", bound=BaseModel)
 
+#: Where each key goes, for one that a slip of indentation has put elsewhere.
+_PLACES = {
+    **dict.fromkeys(("preprocess", "augment", "extract", "score", "decide"), "at the top level"),
+    **dict.fromkeys(("detect", "align"), "under 'preprocess'"),
+    "fmr": "under 'decide'",
+    "use": "under a stage, unless this is a model's config for `biover train`",
+}
+_FORMS = {"preprocess": "{detect: {use: NAME}, align: {use: NAME}}", "decide": "{fmr: RATE, ...}"}
+
 _Fraction = Annotated[float, Field(gt=0, lt=1)]
 _Rate = Annotated[
     _Fraction,
@@ -71,35 +80,33 @@ def validate(model: type[Model], data: object, where: str, also: Sequence[str] =
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] != "extra_forbidden":
-        raise ConfigError(f"{where}: {key}: {_advice(fault)}")
+        raise ConfigError(f"{where}: {key}: {_value_advice(fault)}")
     *parents, name = map(str, fault["loc"])
     owner = model.model_fields[parents[0]].annotation if parents else model
     known = [*getattr(owner, "model_fields", ()), *(() if parents else also)]
-    raise ConfigError(f"{where}: unknown key {key!r}; {suggest(name, known) if known else 'remove it'}")
+    raise ConfigError(f"{where}: unknown key {key!r}; {_key_advice(name, known)}")
 
 
-def _advice(fault: Mapping[str, Any]) -> str:
-    message = fault["msg"].removeprefix("Value error, ")
-    advice = {
-        "missing": "this key is missing; add it",
-        "model_type": "write it as {use: NAME, ...}",
-        "list_type": "write it as a list: [..., ...]",
-    }
-    if fault["loc"] == ("preprocess",):
-        return "write it as {detect: {use: NAME}, align: {use: NAME}}"
-    return advice.get(fault["type"], message[:1].lower() + message[1:])
+def _key_advice(name: str, known: Sequence[str]) -> str:
+    if name in _PLACES:
+        return f"it belongs {_PLACES[name]}"
+    if ":" in name:
+        return "put a space after the colon"
+    return suggest(name, known) if known else "remove it"
 
 
-def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Lay `changes` over `base`. A section that names a component with `use` starts afresh."""
-    merged = dict(base)
-    for key, value in changes.items():
-        old = base.get(key)
-        if not isinstance(value, dict) or not isinstance(old, dict):
-            merged[key] = value
-        elif "use" not in value:
-            merged[key] = overlay(old, value)
-        else:
-            # The target belongs to the system, so naming a decider must not loosen it.
-            merged[key] = ({"fmr": old["fmr"]} if key == "decide" and "fmr" in old else {}) | value
-    return merged
+def _value_advice(fault: Mapping[str, Any]) -> str:
+    match fault["type"], fault["loc"]:
+        case "missing", _:
+            return "this key is missing; add it"
+        case "model_type", (section,) if section in _FORMS:
+            return f"write it as {_FORMS[section]}"
+        case "model_type", _:
+            return "write it as {use: NAME, ...}"
+        case "list_type" | "tuple_type", _:
+            return "write it as a list: [..., ...]"
+        case "value_error", _:
+            return fault["msg"].removeprefix("Value error, ")
+    message = fault["msg"].partition(", unable to parse")[0]
+    given = f", not {fault['input']!r}" if isinstance(fault["input"], str | int | float) else ""
+    return message[:1].lower() + message[1:] + given

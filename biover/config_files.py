@@ -1,6 +1,7 @@
 """Reading a config's YAML strictly."""
 
 import io
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,13 @@ import yaml
 from biover.errors import ConfigError
 
 MAX_CONFIG_BYTES = 1 << 20
+
+#: Plain words for the commonest of PyYAML's complaints.
+_ADVICE = {
+    "'\\t'": "YAML takes no tabs here; use spaces",
+    "mapping values are not allowed": "check the indentation up to here, and that a space follows each colon",
+    "escape": "a backslash is special in double quotes; use / or single quotes",
+}
 
 
 class Text(str):
@@ -28,6 +36,10 @@ class _Loader(yaml.SafeLoader):
         text.folder = self.folder
         return text
 
+    def construct_integer(self, node: yaml.ScalarNode) -> int:
+        # PyYAML alone would read 045 as octal.
+        return int(node.value) if re.fullmatch(r"[-+]?\d+", node.value) else self.construct_yaml_int(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         # PyYAML alone would keep the last of two equal keys.
         seen = set()
@@ -40,6 +52,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:str", _Loader.construct_text)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
 
 
 def parse_yaml(data: bytes, path: Path) -> dict[str, Any]:
@@ -49,10 +62,9 @@ def parse_yaml(data: bytes, path: Path) -> dict[str, Any]:
         content = _Loader(data, path.parent).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = str(error.problem)
-        if "'\\t'" in problem:
-            problem = "YAML takes no tabs here; use spaces"
-        raise ConfigError(f"{path}{line}: {problem}") from None
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        advice = next((advice for sign, advice in _ADVICE.items() if sign in problem), problem)
+        raise ConfigError(f"{path}{line}: {advice}") from None
     except (yaml.YAMLError, RecursionError):
         raise ConfigError(f"{path} is neither YAML saved as UTF-8 nor a trained system") from None
     except ValueError as error:
@@ -66,5 +78,7 @@ def _without_blanks(content: dict[str, Any]) -> dict[str, Any]:
     """Commenting out a section's lines leaves it null. That means no augmenters, and elsewhere no change."""
     if content.get("augment", []) is None:
         content["augment"] = []
-    sections = ("extends", "preprocess", "extract", "score", "decide")
+    if isinstance(content.get("preprocess"), dict):
+        content["preprocess"] = _without_blanks(content["preprocess"])
+    sections = ("extends", "preprocess", "detect", "align", "extract", "score", "decide")
     return {key: value for key, value in content.items() if value is not None or key not in sections}

@@ -27,6 +27,8 @@ class Component:
             raise PluginError(
                 f"{self.name}: no stage is named {self.stage!r}; {suggest(self.stage, get_args(Stage))}"
             )
+        if not isinstance(self.target, str | type):
+            raise PluginError(f"{self.name}: give the class itself, and not an instance or a function")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class ModelFile:
     size: int
     sha256: str
     licence: str
+
+    @property
+    def url(self) -> str:
+        return f"https://huggingface.co/{self.repository}/resolve/main/{self.filename}"
 
 
 @hookspec

@@ -21,7 +21,7 @@ def inherit(pipeline: Pipeline, donors: Sequence[Saved]) -> Provenance:
         return Provenance()
     donor = max(donors, key=lambda donor: _closeness(pipeline, donor))
     learnt = False
-    for ours, theirs in _twins(pipeline, donor).items():
+    for ours, theirs in _counterparts(pipeline, donor).items():
         part, state = pipeline.parts[ours], donor.state(theirs)
         part.adopt(donor.identities[theirs][1])
         # A calibration is of one fingerprint's scores, whatever else happens to agree.
@@ -32,23 +32,24 @@ def inherit(pipeline: Pipeline, donors: Sequence[Saved]) -> Provenance:
 
 
 def _closeness(pipeline: Pipeline, donor: Saved) -> tuple[int, int]:
-    twins = _twins(pipeline, donor).values()
-    return sum(bool(donor.state(index)) for index in twins), len(twins)
+    """How many parts would get state from the donor, and then how many it has in common."""
+    theirs = _counterparts(pipeline, donor).values()
+    return sum(bool(donor.state(index)) for index in theirs), len(theirs)
 
 
-def _twins(pipeline: Pipeline, donor: Saved) -> dict[int, int]:
-    """The donor's place of each part that would learn the same, from unchanged parts."""
-    twins: dict[int, int] = {}
-    unchanged: dict[int, int] = {}
-    for place, part in enumerate(pipeline.parts):
+def _counterparts(pipeline: Pipeline, donor: Saved) -> dict[int, int]:
+    """For each part's index, that of the donor's part that learnt as it would, from the same inputs."""
+    counterparts: dict[int, int] = {}
+    unchanged: dict[int, int] = {}  # those counterparts whose adjustable parameters agree too
+    for ours, part in enumerate(pipeline.parts):
         sources = _LEARNS_FROM.get(part.stage, ())
-        ours = [unchanged.get(index) for index, other in enumerate(pipeline.parts) if other.stage in sources]
-        if ours != [index for index, (stage, _) in enumerate(donor.identities) if stage in sources]:
+        inputs = [unchanged.get(index) for index, one in enumerate(pipeline.parts) if one.stage in sources]
+        if inputs != [index for index, (stage, _) in enumerate(donor.identities) if stage in sources]:
             continue
-        for index, (_, identity) in enumerate(donor.identities):
-            if index not in twins.values() and part.learns_as(identity):
-                twins[place] = index
+        for theirs, (_, identity) in enumerate(donor.identities):
+            if theirs not in counterparts.values() and part.learns_as(identity):
+                counterparts[ours] = theirs
                 if part.matches(identity):
-                    unchanged[place] = index
+                    unchanged[ours] = theirs
                 break
-    return twins
+    return counterparts

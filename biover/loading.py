@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from biover import archive
-from biover.config import Config, overlay, validate
+from biover.config import Config, validate
 from biover.config_files import parse_yaml
 from biover.errors import ConfigError, closest
 from biover.files import read_bytes
@@ -101,4 +101,19 @@ def _extended(
     except ConfigError as error:
         raise ConfigError(f"{path}: extends: {error}") from None
     inherited, base = _extended(read_config(parent), parent, depth + 1)
-    return overlay(inherited, content), base
+    return _overlay(inherited, content), base
+
+
+def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Lay `changes` over `base`. A section that names a component with `use` starts afresh."""
+    merged = dict(base)
+    for key, value in changes.items():
+        old = base.get(key)
+        if not isinstance(value, dict) or not isinstance(old, dict):
+            merged[key] = value
+        elif "use" not in value:
+            merged[key] = _overlay(old, value)
+        else:
+            # The target belongs to the system, so naming a decider must not loosen it.
+            merged[key] = ({"fmr": old["fmr"]} if key == "decide" and "fmr" in old else {}) | value
+    return merged

@@ -24,7 +24,7 @@ class Offer:
         try:
             return pkgutil.resolve_name(target) if isinstance(target, str) else target
         except (Exception, SystemExit) as error:
-            raise PluginError(f"{self} failed to load: {error!r}; reinstall {self.owner}") from error
+            raise PluginError(f"{self} failed to load: {error!r}; fix or reinstall it") from error
 
     def __str__(self) -> str:
         return f"plugin {self.component.name!r} (from {self.owner})"
@@ -41,23 +41,17 @@ class Registry:
 
     def _discover(self, entry: EntryPoint) -> None:
         owner = entry.dist.name if entry.dist else entry.name
-        # A manager for each plugin keeps one plugin's failure from hiding the others' answers.
-        manager = pluggy.PluginManager("biover")
-        manager.add_hookspecs(hooks)
         try:
-            manager.register(entry.load())
-            manager.check_pending()
-            components = [item for answer in manager.hook.biover_components() for item in answer]
-            models = {item.name: item for answer in manager.hook.biover_models() for item in answer}
-            if not all(isinstance(component, Component) for component in components):
-                raise TypeError("biover_components must return biover.Component objects")
+            components, models = _ask(entry)
         except (Exception, SystemExit) as error:
-            self.broken[f"{entry.name} (from {owner})"] = repr(error)
+            self.broken[f"{entry.name} (from {owner})"] = (
+                str(error) if isinstance(error, PluginError) else repr(error)
+            )
         else:
             self.offers += [Offer(component, owner) for component in components]
-            self.models = models | self.models
-            for name, model in models.items():
-                self.publishers.setdefault(name, {})[model.sha256] = owner
+            for model in models:
+                self.models.setdefault(model.name, model)
+                self.publishers.setdefault(model.name, {})[model.sha256] = owner
 
     def find(self, name: str, stage: Stage | None = None) -> Offer:
         offers = [offer for offer in self.offers if offer.component.name == name]
@@ -72,10 +66,25 @@ class Registry:
 
     def _unknown(self, name: str, stage: Stage | None) -> str:
         names = [offer.component.name for offer in self.offers if stage in (None, offer.component.stage)]
-        broken = "".join(
-            f" Plugin {plugin} failed to load: {error}." for plugin, error in self.broken.items()
-        )
-        return f"no plugin is named {name!r}; {suggest(name, names)}{broken}"
+        broken = [f"plugin {plugin} failed to load: {error}" for plugin, error in self.broken.items()]
+        return "; ".join([f"no plugin named {name!r} is installed", suggest(name, names), *broken])
+
+
+def _ask(entry: EntryPoint) -> tuple[list[Component], list[ModelFile]]:
+    # A manager for each plugin keeps one plugin's failure from hiding the others' answers.
+    manager = pluggy.PluginManager("biover")
+    manager.add_hookspecs(hooks)
+    manager.register(plugin := entry.load())
+    manager.check_pending()
+    if not manager.get_hookcallers(plugin):
+        raise PluginError(f"{entry.value} has no hook; put @biover.hookimpl above its biover_components")
+    components = [item for answer in manager.hook.biover_components() for item in answer]
+    models = [item for answer in manager.hook.biover_models() for item in answer]
+    if not all(isinstance(component, Component) for component in components):
+        raise PluginError("biover_components must return biover.Component objects")
+    if not all(isinstance(model, ModelFile) for model in models):
+        raise PluginError("biover_models must return biover.ModelFile objects")
+    return components, models
 
 
 @functools.cache
@@ -85,8 +94,8 @@ def registry() -> Registry:
 
 def register(name: str, stage: Stage, component: type) -> None:
     """Offer a class from a script or notebook. Running the same definition again replaces it."""
-    offers, owner = registry().offers, component.__module__
-    offers[:] = [offer for offer in offers if (offer.component.name, offer.owner) != (name, owner)]
-    if rival := next((offer for offer in offers if offer.component.name == name), None):
+    new = Offer(Component(name, stage, component), component.__module__)
+    others = [old for old in registry().offers if (old.component.name, old.owner) != (name, new.owner)]
+    if rival := next((offer for offer in others if offer.component.name == name), None):
         raise PluginError(f"the name is taken by {rival}; choose another")
-    offers.append(Offer(Component(name, stage, component), owner))
+    registry().offers = [*others, new]

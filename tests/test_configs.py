@@ -57,6 +57,7 @@ def test_a_target_is_read_as_typed_and_keeps_the_fingerprint_and_calibration(def
         PLAIN.replace("\n", "\r\n"),
         f"---\n# Tür 3\n{PLAIN}augment:\n#  - {{use: pose_regression}}\ndecide:\n",
         PLAIN.replace("onnx", "onnx, scale: 1e0, size: '112', channels: rgb"),
+        PLAIN.replace("onnx", "onnx, size: 0112"),
     ],
 )
 def test_a_config_as_editors_save_it_is_the_same_system(saved):
@@ -69,7 +70,7 @@ def test_a_config_as_editors_save_it_is_the_same_system(saved):
         (PLAIN.replace("score", "scor"), ": unknown key 'scor'; did you mean 'score'?"),
         (PLAIN.replace("align", "aling"), ": unknown key 'preprocess.aling'; did you mean 'align'?"),
         ("extend: default", ": unknown key 'extend'; did you mean 'extends'?"),
-        (PLAIN.replace("yunet", "YuNet"), ": no plugin is named 'YuNet'; did you mean 'yunet'?"),
+        (PLAIN.replace("yunet", "YuNet"), ": no plugin named 'YuNet' is installed; did you mean 'yunet'?"),
         (
             PLAIN.replace("onnx", "onnx, sise: 9"),
             ": extract 'onnx': unknown key 'sise'; did you mean 'size'?",
@@ -86,7 +87,32 @@ def test_a_config_as_editors_save_it_is_the_same_system(saved):
         (PLAIN + "score: {use: cosine}", ", line 6: the key 'score' is given twice; keep one"),
         (PLAIN.replace("  align", "\talign"), ", line 3: YAML takes no tabs here; use spaces"),
         (PLAIN + "decide:\n  fmr: 0,1%", ": decide.fmr: takes a rate such as 0.001 or 0.1%, not '0,1%'"),
-        (PLAIN + "decide: {fmr: 1}", ": decide.fmr: input should be less than 1"),
+        (PLAIN + "decide: {fmr: 1}", ": decide.fmr: input should be less than 1, not 1"),
+        (PLAIN + "decide: {fmr: 0,001}", ": decide.fmr: input should be greater than 0, not 0"),
+        (PLAIN + "decide: 0.1%", ": decide: write it as {fmr: RATE, ...}"),
+        (PLAIN + "fmr: 0.1%", ": unknown key 'fmr'; it belongs under 'decide'"),
+        ("extends: default\ndetect: {use: yunet}", ": unknown key 'detect'; it belongs under 'preprocess'"),
+        (
+            PLAIN.replace("extract", "  extract"),
+            ": unknown key 'preprocess.extract'; it belongs at the top level",
+        ),
+        (
+            PLAIN + "decide: {fmr:0.1}",
+            ": decide 'by_condition': unknown key 'fmr:0.1'; put a space after the colon",
+        ),
+        (
+            PLAIN.replace("onnx", "onnx, size: 9px"),
+            ": extract 'onnx': size: input should be a valid integer, not '9px'",
+        ),
+        (
+            "extends:default\nscore: {}",
+            ", line 2: check the indentation up to here, and that a space follows each colon",
+        ),
+        (
+            r'extends: "C:\Users\a.yaml"',
+            ", line 1: a backslash is special in double quotes; use / or single quotes",
+        ),
+        ("a: 1\n---\nb: 2", ", line 2: expected a single document in the stream, but found another document"),
         ("", " is not a config: it needs `extends`, or preprocess, extract and score"),
         ("# Tür".encode("cp1252"), " is neither YAML saved as UTF-8 nor a trained system"),
         ("extends: mine.yaml", ": `extends` goes round in a circle, or deeper than 10 files"),
@@ -140,6 +166,13 @@ def test_extends_changes_a_section_and_use_starts_it_afresh():
     afresh = load("extends: base.yaml\nextract: {use: onnx, scale: 2}\ndecide: {use: by_condition}")
     assert (changed["mean"], changed["scale"]) == (5, 2)
     assert (afresh.pipeline.extractor.spec["mean"], afresh.target_fmr) == (0, 0.0001)
+
+
+def test_a_section_whose_lines_are_commented_out_changes_nothing(default):
+    assert (
+        load("extends: default\npreprocess:\n  detect:\n#   threshold: 0.5").fingerprint
+        == default.fingerprint
+    )
 
 
 def test_a_path_starts_from_the_file_that_gives_it(tmp_path):

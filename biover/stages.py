@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover.faces import Condition, Detection, Face, Features, Floats, Image
+from biover.hooks import Stage
 
 if TYPE_CHECKING:
     from biover.training import Training
@@ -108,7 +109,7 @@ class Trainable(Stateful, Protocol):
 
 
 #: The protocol that a component of each stage must meet. A model serves other components, and is no stage.
-CONTRACTS: Mapping[str, type] = {
+CONTRACTS: Mapping[Stage, type] = {
     "detect": Detector,
     "align": Aligner,
     "augment": Augmenter,

@@ -1,7 +1,6 @@
 """Outside plugins: found through real entry points, registered by hand, or installed in a new environment."""
 
 import json
-import os
 import re
 import site
 import subprocess
@@ -14,16 +13,16 @@ from shutil import copytree
 
 import numpy as np
 import onnx
-import PIL.Image
 import pytest
 from onnx import numpy_helper
 
 import biover
 from benchmarks.data import write_list
-from biover.catalogue import config_schema, describe_components
+from biover.catalogue import describe_components
+from biover.config_schema import config_schema
 from biover.registry import registry
 from tests.conftest import ROOT
-from tests.people import passport, snapshot
+from tests.people import passport, snapshot, write_trials
 
 GUIDE = (ROOT / "docs/plugins.md").read_text()
 
@@ -78,12 +77,6 @@ def config(tmp_path):
     return path
 
 
-@pytest.fixture
-def photos(tmp_path):
-    for name, image in {"passport": passport(0), "door": snapshot(0), "stranger": snapshot(1)}.items():
-        PIL.Image.fromarray(image).save(tmp_path / f"{name}.jpg", quality=95)
-
-
 def verdict(config):
     system = biover.load(config)
     return system.verify(system.enrol(passport(0)), snapshot(0))
@@ -112,6 +105,9 @@ def test_two_owners_of_one_name_are_both_named(install, config):
         "raise SystemExit(0)",
         "def broken(:",
         SCORER.replace('"score"', '"scoring"'),
+        SCORER.replace("@hookimpl", ""),
+        SCORER.replace(", Scorer)", ", Scorer())"),
+        SCORER.replace("biover_components", "biover_models"),
         SCORER.replace("biover_components", "biover_component"),
         SCORER.replace('[Component("mine", "score", Scorer)]', "[Scorer]"),
     ],
@@ -123,10 +119,10 @@ def test_a_broken_plugin_is_named_and_stops_no_other(install, config, source):
         biover.load(config)
 
 
-def test_the_command_lists_what_is_broken(install, run, tmp_path):
+def test_the_command_lists_what_is_broken(install, cli):
     install("acme", "import a_library_that_is_missing")
     install("lazy", SCORER.replace(", Scorer)", ', "nowhere:Scorer")'))
-    listing = run("plugins", "score", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    listing = cli("plugins", "score")
     assert listing.returncode == 0
     assert "cosine (score, from biover)" in listing.stdout
     assert re.search(r"BROKEN: .*lazy.*nowhere.*BROKEN: .*acme.*a_library", listing.stdout, re.DOTALL)
@@ -152,6 +148,9 @@ def test_a_class_is_registered_from_a_script_and_replaced_when_defined_again(con
         assert verdict(config).score == score
     with pytest.raises(biover.PluginError, match="taken"):
         biover.register("cosine", "score", Constant)
+    with pytest.raises(biover.PluginError, match="the class itself"):
+        biover.register("mine", "score", Constant())
+    assert verdict(config).score == 2
 
 
 def test_a_users_onnx_model_scores_and_says_why_it_cannot_decide(tmp_path):
@@ -205,7 +204,7 @@ def outside(tmp_path):
     return install
 
 
-@pytest.mark.usefixtures("photos")
+@pytest.mark.usefixtures("desk")
 def test_the_guide_goes_from_an_empty_folder_to_a_plugin_in_under_30_lines(outside, tmp_path):
     (folder := tmp_path / "guide").mkdir()
     files = {name: guide_file(name) for name in ("best_view.py", "pyproject.toml", "best.yaml")}
@@ -224,7 +223,7 @@ for name in ("dlib_hog", "dlib_resnet"):
 """
 
 
-@pytest.mark.usefixtures("photos")
+@pytest.mark.usefixtures("desk")
 def test_the_dlib_example_calibrates_enrols_and_verifies_from_yaml_alone(outside, tmp_path):
     example = copytree(ROOT / "plugins/example", tmp_path / "example")
     command = outside(example)
@@ -234,13 +233,7 @@ def test_the_dlib_example_calibrates_enrols_and_verifies_from_yaml_alone(outside
             (tmp_path / "weights" / file.name).symlink_to(file.locate())
     config = (example / "dlib.yaml").read_text().replace("fmr: 0.001", "fmr: 0.05")
     (tmp_path / "dlib.yaml").write_text(config.replace("dlib_hog,", "dlib_hog, upsample: 0,"))
-    rows = []
-    for person in range(2, 14):
-        for role, image in (("reference", passport(person)), ("probe", snapshot(person))):
-            rows.append({"path": f"{role}{person}.jpg", "subject": person, "role": role})
-            PIL.Image.fromarray(image).save(tmp_path / rows[-1]["path"])
-    write_list(tmp_path / "trials.csv", rows)
-    write_list(tmp_path / "few.csv", rows[:4:2])
+    write_list(tmp_path / "few.csv", write_trials(range(2, 14))[:4:2])
 
     command("calibrate", "trials.csv", "--config", "dlib.yaml", "--out", "dlib.biover")
     command("enrol", "alice", "passport.jpg", "--config", "dlib.biover", "--gallery", "dlib.db")

@@ -15,7 +15,8 @@ import yaml
 
 import biover
 from biover import hooks, stages
-from biover.catalogue import config_schema, describe_components
+from biover.catalogue import describe_components
+from biover.config_schema import config_schema
 from biover.loading import SHIPPED, shipped
 from biover.registry import registry
 from biover.testing import check_component
@@ -157,15 +158,20 @@ def test_each_broken_promise_is_caught_and_named(component, promise, default):
         check_component(component, system=default)
 
 
+def test_an_instance_in_place_of_its_class_is_called_that():
+    with pytest.raises(biover.PluginError, match=r"Pixels itself .* not an instance"):
+        check_component(Pixels())
+
+
 def test_every_built_in_component_says_what_it_is():
     assert [one.name for one in describe_components() if one.fault or not one.summary] == []
 
 
-def test_the_command_shows_owner_parameters_and_defaults(run):
-    text = run("plugins", "eyes").stdout
+def test_the_command_shows_owner_parameters_and_defaults(cli):
+    text = cli("plugins", "eyes").stdout
     assert text.startswith("eyes (align, from biover)")
     assert "size: integer >= 16, <= 1024; default 64." in text
-    assert "did you mean 'eyes'" in run("plugins", "eyse").stderr
+    assert "did you mean 'eyes'" in cli("plugins", "eyse").stderr
 
 
 @pytest.fixture(scope="module")

@@ -48,27 +48,29 @@ def check_component(
     part = build_offer(offer, parameters or {})
     with tempfile.TemporaryDirectory(prefix="biover-") as folder:
         training = Training(read_samples(data) if data else generated_samples(Path(folder)), pipeline)
-        _teach(part, training, state)
+        _give_state(part, training, state)
         exercise = EXERCISES[part.stage](training)
     results = _check_calls(part, exercise)
     _check_saving(part, exercise, results)
 
 
 def _offer(component: type) -> Offer:
+    if not isinstance(component, type):
+        raise PluginError(f"check {type(component).__name__} itself and its parameters, and not an instance")
     for stage, contract in CONTRACTS.items():
         if issubclass(component, contract):
-            return Offer(Component(component.__name__, stage, component), component.__module__)  # type: ignore[arg-type]
+            return Offer(Component(component.__name__, stage, component), component.__module__)
     protocols = ", ".join(contract.__name__ for contract in CONTRACTS.values())
     raise PluginError(
         f"{component.__name__} has the methods of no stage; give it those of one of {protocols}"
     )
 
 
-def _teach(part: Part, training: Training, state: State | None) -> None:
+def _give_state(part: Part, training: Training, state: State | None) -> None:
     if not isinstance(part.instance, Stateful):
         return
-    twins = (one.state() for one in training.pipeline.parts if one.identity == part.identity)
-    if state := state or next(twins, None):
+    in_system = (one.state() for one in training.pipeline.parts if one.identity == part.identity)
+    if state := state or next(in_system, None):
         part.call("restore", state)
     if part.untrained and part.stage == "decide":
         part.call("calibrate", *simulated_trials(training.rng))

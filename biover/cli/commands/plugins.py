@@ -26,7 +26,8 @@ def plugins(
     as_json: options.Json = False,
 ) -> None:
     """Show each component, with its owner, parameters and defaults."""
-    from biover.catalogue import STAGES, config_schema, describe_components
+    from biover.catalogue import STAGES, describe_components
+    from biover.config_schema import config_schema
     from biover.registry import registry
 
     if schema:

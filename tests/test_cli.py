@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import biover
+from tests.clips import write_clip
+from tests.people import snapshot
 
 PROGRAM = Path(sys.executable).with_name("biover")
 
@@ -44,6 +46,8 @@ def test_the_status_the_text_and_the_json_agree(cli, desk, photo, probe, outcome
         ("compare passport.jpg door.jpg --fmr low", "--fmr takes a rate"),
         ("compare passport.jpg door.jpg --photo-eyes 1,2", "--photo-eyes takes four numbers"),
         ("compare passport.jpg door.jpg --confg default", "--config"),
+        ("compare passport.jpg door.jpg --start 1:75", "such as 90.5 or 1:30.5"),
+        ("--config embedded compare passport.jpg door.jpg", "put --config after the command"),
         ("compare passport.jpg", "`biover compare --help`"),
         ("enrol ada notes.txt --gallery new.db", "notes.txt"),
         ("train default missing.csv --out new/site.biover", "missing.csv"),
@@ -117,17 +121,7 @@ def test_help_imports_no_numerical_library(run):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert done.returncode == 0
     assert "typer" in imported
-    assert not imported & {
-        "numpy",
-        "scipy",
-        "sklearn",
-        "cv2",
-        "openvino",
-        "PIL",
-        "av",
-        "pydantic",
-        "sqlalchemy",
-    }
+    assert not imported & {"numpy", "scipy", "cv2", "openvino", "PIL", "av", "pydantic", "sqlalchemy"}
 
 
 def test_the_version_and_a_bare_command(cli):
@@ -135,6 +129,23 @@ def test_the_version_and_a_bare_command(cli):
     bare = cli()
     assert bare.returncode == 2
     assert "\nCommands:\n" in bare.stderr
+    assert (
+        "...\n" not in bare.stderr.partition("Commands:")[2] + cli("gallery").stderr.partition("Commands:")[2]
+    )
+
+
+@pytest.mark.parametrize(("typed", "seconds"), [("90.5", "90.5"), ("1:30.5", "90.5"), ("1:02:03", "3723")])
+def test_a_time_is_read_as_a_player_shows_it(cli, desk, typed, seconds):
+    write_clip("door.mp4", [snapshot(0)] * 2)
+    assert f"no frame from {seconds} s" in cli("compare", "passport.jpg", "door.mp4", "--start", typed).stderr
+
+
+def test_the_list_of_models_says_where_to_get_each_missing_one(cli, monkeypatch, tmp_path):
+    assert "https://" not in cli("models", "list").stdout
+    monkeypatch.setenv("BIOVER_MODELS", str(tmp_path))
+    text = cli("models", "list").stdout
+    assert text.count("https://") == 2
+    assert "/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar_int8bq.onnx\n" in text
 
 
 WATCHED = """

@@ -43,7 +43,7 @@ def test_the_wheel_verifies_with_no_checkout_and_no_model_files(wheel, desk):
     # Without `site`, Python sees the dependencies but not the editable install's way back to the checkout.
     paths = os.pathsep.join([str(wheel), *site.getsitepackages()])
     environment = os.environ | {"PYTHONPATH": paths, "BIOVER_MODELS": str(desk / "none")}
-    program = [sys.executable, "-S", "-c", "from biover.cli import main; main()"]
+    program = [sys.executable, "-S", "-m", "biover"]
     arguments = ["compare", "passport.jpg", "door.jpg", "--config", "embedded", "--json"]
     done = subprocess.run([*program, *arguments], env=environment, capture_output=True, text=True)
     assert json.loads(done.stdout)["outcome"] == "match", done.stderr

@@ -27,10 +27,19 @@ def application() -> typer.Typer:
     return app
 
 
+def _unabridge(group: object) -> None:
+    """Have a list of commands wrap their summaries, where Typer would cut them short."""
+    for command in getattr(group, "commands", {}).values():
+        command.short_help = command.help.partition("\n\n")[0]
+        _unabridge(command)
+
+
 def run() -> int:
     """The exit status of the command in `sys.argv`. A mistake in typing it is an error like any other."""
+    program = typer.main.get_command(application())
+    _unabridge(program)
     try:
-        return application()(prog_name="biover", standalone_mode=False) or 0
+        return program(prog_name="biover", standalone_mode=False) or 0
     except typer.Abort:
         raise InputError("the input ended before an answer was given") from None
     except typer.TyperException as error:
@@ -39,6 +48,8 @@ def run() -> int:
             print(message, file=sys.stderr)
             return ERROR
         command = context.command_path if context else "biover"
+        if command == "biover" and hasattr(error, "option_name") and len(sys.argv) > 2:
+            message = f"put {error.option_name} after the command"
         raise InputError(f"{message.rstrip('.')} (see `{command} --help`)") from None
 
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,17 @@ from biover.errors import InputError
 from biover.rates import parse_rate
 
 _CONFIG_HELP = "A shipped system's name, a YAML file or a trained system."
+
+
+def _seconds(text: str) -> float:
+    """Seconds, or a time as a video player shows it."""
+    if re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", text):
+        return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+    try:
+        return float(text)
+    except ValueError:
+        raise typer.BadParameter(f"give a time such as 90.5 or 1:30.5, not {text!r}") from None
+
 
 Config = Annotated[str, typer.Option("--config", "-c", metavar="SYSTEM", help=_CONFIG_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -30,8 +42,13 @@ Probes = Annotated[
     list[Path], typer.Argument(metavar="PROBE...", help="A still, a clip, or several of one capture.")
 ]
 Region = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Where in the picture the claimant is.")]
-Start = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the clip before this time.")]
-End = Annotated[float | None, typer.Option(metavar="SECONDS", help="Skip the clip after this time.")]
+Start = Annotated[
+    float | None,
+    typer.Option(metavar="TIME", parser=_seconds, help="Skip the clip before this time, as 90 or 1:30."),
+]
+End = Annotated[
+    float | None, typer.Option(metavar="TIME", parser=_seconds, help="Skip the clip from this time on.")
+]
 Evidence = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Draw the reference and the frames behind the verdict.")
 ]

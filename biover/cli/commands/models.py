@@ -20,20 +20,23 @@ def _list_by_default(context: typer.Context, as_json: options.Json = False) -> N
 
 @models.command("list")
 def list_models(as_json: options.Json = False) -> None:
-    """Show each model file, and whether it is here."""
+    """Show each model file, whether it is here, and else where to get it."""
     from biover.models import is_intact, known_models, models_folder
 
     rows = []
     for model in known_models():
         path = models_folder() / model.filename
         status = "present" if is_intact(model, path) else "damaged" if path.exists() else "missing"
-        rows.append({**asdict(model), "status": status})
+        rows.append({**asdict(model), "url": model.url, "status": status})
     if as_json:
         print(json.dumps({"folder": str(models_folder()), "models": rows}))
         return
     print(f"Folder: {models_folder()}")
     for row in rows:
-        print("{name:8}{status:9}{size:>11,} bytes  {licence:12}{filename}".format(**row))
+        print("{name:7} {status:8} {size:>11,} bytes  {licence:11} {filename}".format(**row))
+    if wanted := [f"  {row['url']}" for row in rows if row["status"] != "present"]:
+        print("Run `biover models fetch`, or download these and run `biover models import FOLDER`:")
+        print(*wanted, sep="\n")
 
 
 @models.command()

@@ -2,17 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 # uv installs far quicker than pip, and --system-certs lets it trust what the machine trusts.
 INSTALL := $(BIN)/uv --system-certs pip install --quiet --compile-bytecode --python $(BIN)/python
-export BIOVER_MODELS ?= $(CURDIR)/.models
 
 .PHONY: demo install test lint
 
 demo: install
 	$(BIN)/biover demo
+	@echo 'To have the biover command in this shell, first run: . $(BIN)/activate'
 
 install: .venv/installed
 
 test: .venv/tested-with .models/fetched
-	$(BIN)/pytest -n auto --dist worksteal
+	BIOVER_MODELS=$(CURDIR)/.models $(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/tested-with
 	$(BIN)/ruff check .

@@ -1,25 +1,25 @@
 """The manual's examples run, and its links and names lead somewhere."""
 
 import os
+import pkgutil
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-import PIL.Image
 import pytest
 
 from benchmarks.data import write_list
 from tests import command_reference
 from tests.clips import write_clip
 from tests.conftest import ROOT
-from tests.people import passport, snapshot
+from tests.people import snapshot, write_trials
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [README, *MANUAL, ROOT / "plugins/example/README.md"]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-SHOWN_STATUS = {"no match": 1, "biover: error": 2, "inconclusive": 3}
 
 
 def read(page):
@@ -38,29 +38,21 @@ def examples(page):
 
 
 def pages(chosen):
-    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 @pytest.fixture
 def readers_files(desk):
     """What the examples take for granted, beside the desk's photos."""
     write_clip("door.mp4", [snapshot(0)] * 10)
-    rows = []
-    for person in range(2, 6):
-        for role, image in (("reference", passport(person)), ("probe", snapshot(person))):
-            rows.append({"path": f"{role}{person}.jpg", "subject": f"person{person}", "role": role})
-            PIL.Image.fromarray(image).save(rows[-1]["path"], quality=95)
-    write_list(Path("trials.csv"), rows)
+    rows = write_trials(range(2, 6))
     write_list(Path("people.csv"), [{key: row[key] for key in ("path", "subject")} for row in rows[::2]])
 
 
 def run_console(block, cli):
-    """A command exits 0, unless it ends in `# exit N` or is shown with another outcome."""
-    for entry in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        line, _, shown = entry.partition("\n")
-        wanted = next((status for start, status in SHOWN_STATUS.items() if shown.startswith(start)), 0)
-        if stated := re.search(r"# exit (\d+)", line):
-            wanted = int(stated[1])
+    """A command exits 0, unless it ends in `# exit N`."""
+    for line in re.findall(r"^\$ (.+)", block.replace("\\\n", ""), re.MULTILINE):
+        wanted = int(stated[1]) if (stated := re.search(r"# exit (\d+)", line)) else 0
         if line.startswith("biover ") and not re.search(r"[|&;<>$*]", line):
             done = cli(*shlex.split(line, comments=True)[1:])
         else:
@@ -97,9 +89,36 @@ def test_links_and_pictures_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def table_faults(text):
+    """The first row of each table that lacks its rule or a body, or whose rows differ in width."""
+    for table in re.findall(r"(?:^\|.*\n?)+", text, re.MULTILINE):
+        rows = table.splitlines()
+        widths = {len(re.findall(r"(?<!\\)\|", row)) for row in rows}
+        ruled = [number for number, row in enumerate(rows) if re.fullmatch(r"[|: -]+", row)]
+        if len(rows) < 3 or ruled != [1] or len(widths) > 1:
+            yield rows[0]
+
+
+@pages(PAGES)
+def test_no_table_is_empty_or_ragged(page):
+    assert list(table_faults(prose(page))) == []
+
+
+@pytest.mark.parametrize("rest", ["|---|\n", "|---|\n| |\n", "| 1 |\n| 2 |\n", "|---|\n| 1 | 2 |\n"])
+def test_a_bad_paste_of_a_table_is_noticed(rest):
+    assert list(table_faults(f"Text\n\n| a |\n{rest}\n| b |\n|---|\n| 1 |\n")) == ["| a |"]
+
+
+def test_the_architecture_page_names_each_module_and_no_other():
+    layout = read(ROOT / "docs/architecture.md").partition("## Layout")[2].partition("| Beside them")[0]
+    named = set(re.findall(r"`(\w+)(?:\.py|/)`", "".join(re.findall(r"^\| `.*?\|", layout, re.MULTILINE))))
+    packages = [ROOT / "biover", ROOT / "plugins/biover_plugins"]
+    assert named == {module.name for module in pkgutil.iter_modules(packages)} - {"__main__"}
+
+
 def test_the_readme_lists_every_page():
     tabled = re.findall(r"^\|.*?\]\((docs/[^)#]+)\)", prose(README), re.MULTILINE)
-    assert set(PAGES[1:]) - {ROOT / path for path in tabled} == set()
+    assert set(MANUAL) - {ROOT / path for path in tabled} == set()
 
 
 def test_every_picture_is_shown():

@@ -16,8 +16,7 @@ import biover
 from benchmarks import trials
 from benchmarks.data import DATA, rows, write_list
 from benchmarks.labels import with_landmarks
-from benchmarks.wong2009.protocol import table
-from benchmarks.wong2009.speed import milliseconds
+from benchmarks.reporting import milliseconds, table
 from biover.evaluation.wording import percent
 from biover.lists import read_samples
 from biover.media import open_clip

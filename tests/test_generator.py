@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import biover
+from benchmarks.generator.evolution import steps_to
 from biover import InputError, Photo, Witness
 from biover_plugins.prototypes import landmarks as marks
 from biover_plugins.prototypes.canvas import grey, inner_face, nodes, oval
@@ -138,8 +139,6 @@ def test_each_method_follows_its_equation():
 
 
 def test_the_mixed_method_needs_fewer_steps_than_plain_evolution():
-    from benchmarks.generator import steps_to
-
     steps = {
         method: sum(steps_to(g.face(seed), g.face(50 + seed), method) for seed in range(8))
         for method in ("towards", "mixed")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.labels import landmarks
-from benchmarks.wong2009.protocol import Scores, aligned, figure_6, fit, paper, table, turning, yaw
+from benchmarks.reporting import table
+from benchmarks.wong2009.protocol import Scores, aligned, figure_6, fit, paper, turning, yaw
 from biover import Sample
 
 YAWS = {"ba": 0, "bb": 60, "bc": 40, "bd": 25, "be": 15, "bf": -15, "bg": -25, "bh": -40, "bi": -60}

@@ -88,13 +88,3 @@ def figure_6(frontal: Scores, multi_angle: Scores) -> Mapping[str, list[object]]
     angles = sorted(set(frontal.yaws.tolist()))
     columns = [[one.eer(angle) for angle in angles] + [one.eer()] for one in (frontal, multi_angle)]
     return {"Yaw": [*angles, "pooled"], "Frontal model": [*columns[0]], "Multi-angle model": [*columns[1]]}
-
-
-def table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
-    rows = (
-        [f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row]
-        for row in zip(*columns.values(), strict=True)
-    )
-    print(f"\n{title}\n")
-    for cells in (list(columns), ["---"] * len(columns), *rows):
-        print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,16 +1,14 @@
 """Synthesis and scoring speed: `python -m benchmarks.wong2009.speed`. It needs no data."""
 
 import itertools
-import time
-import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 from scipy.fft import dct
 
 import biover
-from benchmarks.wong2009.protocol import table
+from benchmarks.reporting import milliseconds, table
 from biover import Floats
 from biover_plugins.wong.regression import Regression, Settings
 
@@ -48,10 +46,6 @@ def textures(count: int, side: int = 64) -> tuple[Floats, Floats]:
     noise = np.random.default_rng(0).normal(128, 100, (2, count, side, side))
     smooth = np.array([[cv2.GaussianBlur(one, (0, 0), 1) for one in kind] for kind in noise], np.float32)
     return smooth[0], 0.7 * np.roll(smooth[0], 2, axis=2) + 0.3 * smooth[1]
-
-
-def milliseconds(work: Callable[[], object], repeats: int) -> float:
-    return 1000 * float(np.median(timeit.repeat(work, number=1, repeat=repeats, timer=time.process_time)))
 
 
 def _scoring(name: str) -> float:

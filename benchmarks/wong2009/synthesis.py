@@ -40,8 +40,6 @@ class Views:
         before = after = 0.0
         for fold, (sources, targets) in enumerate(self.folds):
             made = np.stack(list(map(self.regression(settings, fold), sources))).clip(0, 255)
-            before, after = (
-                before + np.square(sources - targets).sum(),
-                after + np.square(made - targets).sum(),
-            )
+            before += np.square(sources - targets).sum()
+            after += np.square(made - targets).sum()
         return float(100 * (1 - after / before))

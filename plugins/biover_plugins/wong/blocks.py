@@ -85,10 +85,9 @@ class Dct:
     def rows(self, images: Floats) -> Iterator[Floats]:
         spans = [slice(start, start + self.grid.block) for start in self.grid.starts]
         pixels = np.ascontiguousarray(images.transpose(1, 2, 0))
-        across = np.empty((self.count, self.grid.side, self.kept, len(images)), np.float32)
+        across = np.empty((self.count, self.grid.side, self.kept * len(images)), np.float32)
         for column, span in zip(across, spans, strict=True):
-            np.matmul(self.cosines, pixels[:, span], out=column)
-        across = across.reshape(self.count, self.grid.side, -1)
+            np.matmul(self.cosines, pixels[:, span], out=column.reshape(self.grid.side, self.kept, -1))
         for span in spans:
             yield (self.cosines @ across[:, span]).reshape(self.count, self.kept**2, -1)
 

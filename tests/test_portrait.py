@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from biover import AcquisitionError, InputError
+from biover import AcquisitionError, InputError, read_image
 from tests.documents import data_page, encoded, on_a4, pages
 from tests.people import passport, snapshot
 
@@ -112,6 +112,21 @@ def test_a_tight_print_lets_no_writing_in(default, who):
     portrait = default.portrait(data_page(filling(default, passport(0))))
     assert not has_writing(portrait.image)
     assert who(portrait.image) == 0
+
+
+@pytest.mark.parametrize("person", ["001", "004", "007", "010"])
+@pytest.mark.parametrize("on_page", [False, True])
+def test_a_straight_cheek_is_not_taken_for_the_edge_of_a_print(person, on_page, default, data):
+    photo = read_image(next(data.glob(f"london/neutral_front/{person}_*.jpg")))
+    source = np.pad(photo, [(0, 0), (0, 600 * on_page), (0, 0)], "edge")
+    crop = default.portrait(source).image
+    _, _, (x, y), _ = cv2.minMaxLoc(cv2.matchTemplate(photo[..., 1], crop[..., 1], cv2.TM_SQDIFF))
+    assert np.array_equal(crop, photo[y : y + crop.shape[0], x : x + crop.shape[1]])
+
+
+def test_pitch_is_never_reported_as_checked(default):
+    assert "yaw" in (names := checks(default.portrait(passport(0))))
+    assert "pitch" not in names
 
 
 def test_a_ghost_of_full_size_is_passed_over(who):

@@ -40,7 +40,10 @@ class Check:
 def check_portrait(
     image: Image, detection: Detection, condition: Condition, roll: float, width: int
 ) -> tuple[Check, ...]:
-    """`width` is the whole picture's. Raises `AcquisitionError` for a portrait too poor to enrol."""
+    """`width` is the whole picture's. Raises `AcquisitionError` for a portrait too poor to enrol.
+
+    Pitch is not checked: by five landmarks, a head that looks 30 degrees down would pass as level.
+    """
     grey = inner_face(image, detection)
     _require_usable(condition, grey)
     eyes = math.dist(*detection.landmarks[:2])
@@ -50,13 +53,12 @@ def check_portrait(
     checks = (
         Check("eye distance", round(eyes), "px", "at least 90 px", round(eyes) >= 90),
         _angle("yaw", condition.yaw, 5),
-        _angle("pitch", condition.pitch, 5),
         _angle("roll", roll, MOST_ROLL),
         Check("sharpness", sharpness, "", "at least 0.7", sharpness >= 0.7),
         Check("exposure", clipped, "%", "at most 25% of the face too dark or bright", clipped <= 25),
         Check("head size", head, "%", "50 to 75% of the width", 50 <= head <= 75),
     )
-    unmeasured = {"yaw", "pitch"} if np.isnan(detection.landmarks).any() else set()  # from the eyes alone
+    unmeasured = {"yaw"} if np.isnan(detection.landmarks).any() else set()  # from the eyes alone
     unmeasured |= {"head size"} if head < _PAGE else set()
     return tuple(check for check in checks if check.name not in unmeasured)
 

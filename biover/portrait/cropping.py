@@ -9,11 +9,12 @@ from biover.faces import Box, Detection, Image
 from biover.media.frames import shrunk
 
 MAX_SIDE = 800  # px
+_ON_A_PAGE = 0.4  # of the picture's width; a higher face is in a photo with no page around it
 _EDGE = 8  # grey levels between a print and its page
 _PAPER = 140  # the least grey level of a page
 
 
-def head_and_shoulders(image: Image, detection: Detection) -> tuple[Image, Detection]:
+def head_and_shoulders(image: Image, detection: Detection, page_width: int) -> tuple[Image, Detection]:
     """About what a 35x45 mm print holds, and where the face is in that."""
     (x, _), top, height = detection.box.centre, detection.box.y, detection.box.height
     frame = Box(x - 0.58 * height, top - 0.3 * height, 1.16 * height, 1.5 * height)
@@ -22,12 +23,12 @@ def head_and_shoulders(image: Image, detection: Detection) -> tuple[Image, Detec
     shrink = math.ceil(max(crop.shape) / MAX_SIDE)
     crop = shrunk(crop, shrink).copy()
     detection = detection.moved(1, -columns.start, -rows.start).moved(1 / shrink)
-    if columns.stop - columns.start < image.shape[1] or rows.stop - rows.start < image.shape[0]:
+    if height < _ON_A_PAGE * page_width:
         _blank_page(crop, detection.box)
     return crop, detection
 
 
-def without(others: Sequence[Box], image: Image, own: Box) -> Image:
+def paint_out(others: Sequence[Box], image: Image, own: Box) -> Image:
     """Other faces are painted out, so that they are neither stored nor enrolled later."""
     if not others:
         return image
@@ -62,6 +63,6 @@ def _straight_edge(margin: Image) -> int:
     if len(margin) < 3 or not margin.size:
         return 0
     changes = np.sort(margin[2:].astype(np.int16) - margin[:-2], axis=1)
-    few = changes.shape[1] // 5
+    few = changes.shape[1] // 12  # a cheek or a hairline can be straight for four fifths of its length
     strength = np.maximum(changes[:, few], -changes[:, -1 - few]).max(axis=1)
     return int(strength.argmax()) + 1 if strength.max() >= _EDGE else 0

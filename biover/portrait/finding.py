@@ -14,7 +14,7 @@ from biover.media import Source, read_image, read_pages
 from biover.pipeline import Pipeline
 from biover.portrait.checks import MOST_ROLL, Check, check_portrait
 from biover.portrait.choosing import Candidate, choose
-from biover.portrait.cropping import head_and_shoulders, without
+from biover.portrait.cropping import head_and_shoulders, paint_out
 from biover.portrait.searching import close_up, search
 from biover.portrait.upright import eye_roll, levelled, measure_roll
 
@@ -38,24 +38,24 @@ def find_portrait(
     image, detection = read_image(source), Detection.at(eyes)
     height, width = image.shape[:2]
     detection.require_eyes_in("reference", width, height)
-    return _Cutting.of(image, detection).portrait(pipeline, eye_roll(detection))
+    return _Cutout.of(image, detection).portrait(pipeline, eye_roll(detection))
 
 
 def _search_pages(pipeline: Pipeline, source: Source, number: int | None) -> Portrait:
     # Only what lies around each face is kept, since a document's pages may not all fit in memory.
-    cuttings = {}
+    cutouts = {}
     with closing(read_pages(source)) as scans:
         for page, scan in enumerate(scans):
             image, detections = search(pipeline, scan)
             for detection in detections:
-                cuttings[Candidate.of(page, image, detection)] = _Cutting.of(image, detection, detections)
-    holder = cuttings[choose(list(cuttings), number)]
+                cutouts[Candidate.of(page, image, detection)] = _Cutout.of(image, detection, detections)
+    holder = cutouts[choose(list(cutouts), number)]
     roll = measure_roll(holder.image, holder.detection)
     return holder.level(pipeline, roll).portrait(pipeline, roll)
 
 
 @dataclass(frozen=True)
-class _Cutting:
+class _Cutout:
     """A face with all of the page that an aligner may want, at full resolution."""
 
     image: Image
@@ -66,11 +66,9 @@ class _Cutting:
     def of(cls, page: Image, detection: Detection, everyone: Sequence[Detection] = ()) -> Self:
         rows, columns = detection.box.grown(2.5).window(*page.shape[1::-1])
         shift = 1, -columns.start, -rows.start
-        own, others = (
-            detection.moved(*shift),
-            [one.moved(*shift).box for one in everyone if one is not detection],
-        )
-        return cls(np.ascontiguousarray(without(others, page[rows, columns], own.box)), own, page.shape[1])
+        own = detection.moved(*shift)
+        others = [one.moved(*shift).box for one in everyone if one is not detection]
+        return cls(np.ascontiguousarray(paint_out(others, page[rows, columns], own.box)), own, page.shape[1])
 
     def level(self, pipeline: Pipeline, roll: float) -> Self:
         """A tilted face is turned level and found again, unless the detector likes it less that way."""
@@ -84,4 +82,4 @@ class _Cutting:
     def portrait(self, pipeline: Pipeline, roll: float) -> Portrait:
         face = pipeline.align(self.image, [self.detection])[0]
         checks = check_portrait(self.image, self.detection, face.condition, roll, self.page_width)
-        return Portrait(*head_and_shoulders(self.image, self.detection), face, checks)
+        return Portrait(*head_and_shoulders(self.image, self.detection, self.page_width), face, checks)

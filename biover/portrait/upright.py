@@ -65,7 +65,7 @@ def _sample(image: Image, detection: Detection) -> Floats:
 
 
 def _symmetry(sample: Floats, roll: int) -> float:
-    level = cv2.warpAffine(sample, cv2.getRotationMatrix2D((_MIDDLE, _MIDDLE), roll, 1), (_SIDE, _SIDE))[
-        16:48
-    ]
+    """The best correlation of the face, turned back by `roll`, with its mirror image."""
+    matrix = cv2.getRotationMatrix2D((_MIDDLE, _MIDDLE), roll, 1)
+    level = cv2.warpAffine(sample, matrix, (_SIDE, _SIDE))[16:48]
     return float(cv2.matchTemplate(level[:, 8:56], level[:, 47:15:-1], cv2.TM_CCOEFF_NORMED).max())

@@ -2,7 +2,7 @@
 
 import statistics
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,12 +20,8 @@ FRAMES = 100
 
 
 def milliseconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+    """The median time by the clock, since video is decoded on several threads."""
+    return 1000 * statistics.median(timeit.repeat(job, number=1, repeat=repeats))
 
 
 def write_pan(path: Path, scene: biover.Image) -> None:

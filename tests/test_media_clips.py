@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from biover import Box, InputError
 from biover.media import open_clip
 from tests.clips import write_clip
-from tests.documents import pages
+from tests.documents import encoded, pages
 
 CODECS = dict.fromkeys(["mp4", "mkv", "avi", "mov", "ts", "h264", "flv", "asf", "mpg"], "libx264")
 CODECS |= {"hevc": "libx265", "h265.mp4": "libx265", "mpeg4.avi": "mpeg4", "mpeg2.ts": "mpeg2video"}
@@ -182,6 +182,14 @@ def test_a_list_of_other_files_is_not_followed(name, text, clips, tmp_path, monk
         read(name)
     with pytest.raises(InputError, match="no such file"):
         read("concat:other.ts|other.ts")
+
+
+@pytest.mark.parametrize("part", [b"%s", b"--frame\r\nContent-Type: image/jpeg\r\n\r\n%s\r\n"])
+def test_a_network_cameras_motion_jpeg_is_a_clip(part):
+    stream = b"".join(part % encoded(image, "JPEG") for image in numbered(10))
+    frames, lost = read(stream, start=0.08)
+    assert [(frame.index, number_of(frame)) for frame in frames] == [(n, n) for n in range(2, 10)]
+    assert lost == 0
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])

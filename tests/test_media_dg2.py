@@ -31,8 +31,10 @@ def test_the_first_of_several_images_is_read(file):
         assert np.array_equal(read_image(chip), read_image(file))
 
 
-def test_the_outer_tag_may_be_missing():
-    assert np.array_equal(read_image(dg2(iso_19794(FILES[1]))[4:]), PICTURE)
+@pytest.mark.parametrize("start", [b"\x7f\x61", b"FAC\0"])
+def test_the_outer_tags_may_be_missing(start):
+    chip = dg2(iso_19794(FILES[1]))
+    assert np.array_equal(read_image(chip[chip.index(start) :]), PICTURE)
 
 
 @given(st.sampled_from([iso_19794, iso_39794]), st.integers(1, 1000))

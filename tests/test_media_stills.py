@@ -181,7 +181,7 @@ def test_what_is_no_picture_is_named(tmp_path):
     assert "empty.jpg is empty" in refusal(tmp_path / "empty.jpg")
     assert "page.jpg is not a still picture" in refusal(tmp_path / "page.jpg")
     assert "gone.jpg: no such file" in refusal(tmp_path / "gone.jpg")
-    assert "is a directory" in refusal(tmp_path)
+    assert "is a folder" in refusal(tmp_path)
     assert r"a\nb" in refusal("a\nb")
     assert "null byte" in refusal("a\0b")
     assert "not NoneType" in refusal(None)

@@ -14,6 +14,7 @@ from biover.media.spans import Span
 from biover.media.stills import pages_of, read_image
 
 _ANIMATED = ("GIF", "PNG", "WebP", "AVIF")
+_FIRST_FRAMES = 8 << 20  # bytes
 
 
 class _Stills:
@@ -36,7 +37,7 @@ def open_clip(source: Source, start: float | None = None, end: float | None = No
         yield _Stills([read_image(source)])
         return
     with open_input(source) as opened:
-        if opened.kind is None:
+        if opened.kind is None or _is_motion_jpeg(opened):
             from biover.media.video import open_video
 
             with open_video(opened, span) as video:
@@ -46,6 +47,11 @@ def open_clip(source: Source, start: float | None = None, end: float | None = No
         else:
             with closing(pages_of(opened)) as pages:
                 yield _Stills(pages)
+
+
+def _is_motion_jpeg(opened: Input) -> bool:
+    """A network camera's stream of JPEGs. A phone's photo may join some too, but only two or three."""
+    return opened.kind == "JPEG" and opened.read(_FIRST_FRAMES).count(b"\xff\xd9\xff\xd8\xff") >= 4
 
 
 def _animation(opened: Input, span: Span) -> Clip | None:

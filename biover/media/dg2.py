@@ -12,6 +12,7 @@ MAX_ELEMENTS = 64  # side by side in one template
 _GROUP, _FIRST_FACE = "75", "7F61 7F60"
 _ISO_19794, _ISO_39794 = "5F2E", "7F2E A1 65 A1 30 A1 A0 A0 80"
 
+_FACE_MARK = b"FAC\0"
 _RECORD_HEADER = struct.Struct(">4s4xIH")  # mark, record length, image count
 _FACE_HEADER = struct.Struct(">IH14x")  # block length, feature point count
 _FEATURE_POINT, _IMAGE_HEADER = 8, 12
@@ -19,7 +20,9 @@ _FEATURE_POINT, _IMAGE_HEADER = 8, 12
 
 def portrait(data: bytes) -> bytes:
     """The first face's JPEG or JPEG 2000 file. Raises ValueError or struct.error if there is none."""
-    face = _find(_find(data, _GROUP) or data, _FIRST_FACE)  # some readers save the group's content alone
+    if data.startswith(_FACE_MARK):  # some readers save the record alone, and some the group's content
+        return _record_image(data)
+    face = _find(_find(data, _GROUP) or data, _FIRST_FACE)
     record = _find(face, _ISO_19794)
     image = _record_image(record) if record else _find(face, _ISO_39794)
     if not image:
@@ -48,7 +51,7 @@ def _elements(data: bytes) -> Iterator[tuple[bytes, bytes]]:
 def _record_image(record: bytes) -> bytes:
     """Chips misstate the lengths, size and type of the image, so it is taken to run to the record's end."""
     mark, _, images = _RECORD_HEADER.unpack_from(record)
-    if mark != b"FAC\0":
+    if mark != _FACE_MARK:
         raise ValueError("its record is not of a face")
     block = record[_RECORD_HEADER.size :]
     length, points = _FACE_HEADER.unpack_from(block)

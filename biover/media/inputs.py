@@ -11,6 +11,7 @@ from typing import BinaryIO, TypeAlias
 
 from biover.errors import BioverError, InputError
 from biover.faces import Image
+from biover.files import unreadable
 
 MAX_BYTES = 512 << 20  # of anything held whole; a video file is streamed, and has no limit
 MAX_PIXELS = 250_000_000
@@ -27,7 +28,7 @@ _SIGNATURES = {
     "GIF": rb"GIF8[79]a",
     "PGM": rb"P[1-6]\s",
     "JPEG 2000": rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
-    "DG2": rb"(\x75(\x81.|\x82..|\x83...|\x84....|.))?\x7f\x61",
+    "DG2": rb"(\x75(\x81.|\x82..|\x83...|\x84....|.))?\x7f\x61|FAC\0",
     "PDF": rb"[^\0]{0,1019}%PDF-",  # readers allow a preamble
 }
 FORMATS = tuple(_SIGNATURES)
@@ -59,9 +60,9 @@ class Input:
             made.limit(size / 2**20, MAX_BYTES >> 20, "MB")
         return made
 
-    def read(self) -> bytes:
+    def read(self, most: int = MAX_BYTES) -> bytes:
         self.file.seek(0)
-        return self.file.read(self.size)
+        return self.file.read(min(self.size, most))
 
     def limit(self, amount: float, most: int, unit: str) -> None:
         if amount > most:
@@ -105,9 +106,12 @@ def open_input(source: object) -> Iterator[Input]:
         try:
             file = stack.enter_context(Path(path).open("rb"))
             opened = Input.of(name, file if file.seekable() else _drain(name, file))
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or str(error)
-            raise InputError(f"cannot read {name}: {cause.lower()}; check the path") from None
+        except IsADirectoryError:
+            raise InputError(f"{name} is a folder; give the files in it") from None
+        except OSError as error:
+            raise InputError(unreadable(Path(name), error)) from None
+        except ValueError as error:
+            raise InputError(f"cannot read {name}: {error}; check the path") from None
         yield opened
 
 

@@ -31,7 +31,8 @@ def read_pages(source: Source) -> Generator[Image, None, None]:
 def pages_of(opened: Input) -> Generator[Image, None, None]:
     """Each reader is imported when it is needed, since a cold start would feel them all."""
     if opened.kind is None:
-        raise InputError(f"{opened.name} is not a still picture; give one of {', '.join(FORMATS)}")
+        advice = f"give one of {', '.join(FORMATS)} (a clip can only be a probe)"
+        raise InputError(f"{opened.name} is not a still picture; {advice}")
     if opened.kind == "JPEG" and (image := _plain_jpeg(opened)) is not None:
         yield image
     elif opened.kind == "DG2":

@@ -24,7 +24,7 @@ _Filled = tuple[float, av.VideoFrame | None]
 _LIMITS = {"max_pixels": str(MAX_FRAME_PIXELS)}
 # FFmpeg would otherwise follow a playlist or a concat list to other files and hosts.
 _CONFINED = {
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,h264,hevc,asf,flv,dhav",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,h264,hevc,asf,flv,dhav,mjpeg,mpjpeg",
     "protocol_whitelist": "none",
 }
 
@@ -33,8 +33,10 @@ _CONFINED = {
 def open_video(opened: Input, span: Span) -> Iterator["Video"]:
     # Without its name, the file is known by content alone.
     file = SimpleNamespace(read=opened.file.read, seek=opened.file.seek, tell=opened.file.tell)
+    file.seek(0)
+    layout = "mjpeg" if opened.kind == "JPEG" else None
     try:
-        container = av.open(file, "r", options=_CONFINED | _LIMITS, metadata_errors="replace")
+        container = av.open(file, "r", layout, options=_CONFINED | _LIMITS, metadata_errors="replace")
     except (av.FFmpegError, OSError, ValueError):
         raise _unreadable(opened) from None
     with container:

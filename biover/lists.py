@@ -68,6 +68,8 @@ def csv_cells(cells: Iterable[str]) -> str:
 
 
 def _text(path: Path) -> str:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give a CSV list of its files, with the header path,subject")
     data = read_bytes(path, MAX_LIST_BYTES)
     try:
         return data.decode(json.detect_encoding(data))
@@ -115,7 +117,7 @@ def _header(file: io.StringIO, path: Path, required: Sequence[str]) -> tuple[lis
 
 
 def _clean(cell: str) -> str:
-    cell = cell.strip().strip("\ufeff\u200b\x1a")
+    cell = cell.strip().strip("\ufeff\u200b\x1a\0")
     if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
         return cell[2:-1]  # how exports keep the zeros of 007
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

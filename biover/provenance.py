@@ -27,7 +27,11 @@ class Provenance:
 
     def seen(self, samples: Iterable[Sample]) -> set[str]:
         """The subjects whose id, or any of whose files, the system learnt from."""
-        return {sample.subject for sample in samples if not self.hashes.isdisjoint(_hashes(sample))}
+        seen = set[str]()
+        for sample in samples if self.hashes else ():
+            if sample.subject not in seen and not self.hashes.isdisjoint(_hashes(sample)):
+                seen.add(sample.subject)
+        return seen
 
     def to_arrays(self) -> dict[str, NDArray[np.uint64]]:
         return {"provenance": np.array(sorted(self.hashes), np.uint64)}

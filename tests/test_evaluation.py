@@ -1,6 +1,8 @@
+import base64
 import csv
 import json
 import re
+from xml.etree import ElementTree
 
 import PIL.Image
 import pytest
@@ -9,6 +11,7 @@ import biover
 from benchmarks.data import write_list
 from biover import calibrate, evaluate, save_evaluations
 from biover.evaluation import metrics
+from biover.evaluation.wording import figure_lines
 from tests.clips import write_clip
 from tests.people import passport, snapshot
 
@@ -35,7 +38,7 @@ def folder(tmp_path_factory):
     PIL.Image.new("RGB", (64, 64), "grey").save(folder / "wall.png")
     for number, row in enumerate(rows):
         row["team"] = "<i>red</i>" if number < 4 else "$blue^$"
-        row |= {"camera": "Door" if number < 6 else "gate", "yaw": -15} if row["role"] == "probe" else {}
+        row |= {"camera": "Door" if number < 6 else "大\b门", "yaw": -15} if row["role"] == "probe" else {}
     rows += [
         {"path": "wall.png", "subject": "nobody", "role": "Reference", "team": "$blue^$"},
         *({**rows[1], "path": path, "camera": "door"} for path in ("torn.jpg", "wall.png", "missing.jpg")),
@@ -87,6 +90,18 @@ def test_ids_stay_text(scores, out):
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
 
 
+def test_the_plots_hold_any_label_as_text(out):
+    sources = re.findall(r'base64,([^"]*)', (out / "report.html").read_text())
+    texts = {text for source in sources for text in ElementTree.XML(base64.b64decode(source)).itertext()}
+    assert {"<i>red</i>", "$blue^$", "大门"} <= texts
+
+
+def test_the_printed_figures_say_what_a_small_list_can_not_measure(folder, default):
+    lines = figure_lines(evaluate(default, folder / "clean.csv").overall)
+    assert lines[0].strip() == "95% interval"
+    assert ["too few comparisons" in line for line in lines] == ["FNMR at" in line for line in lines]
+
+
 def test_metrics_count_the_failures_and_follow_from_the_scores(scores, out):
     found = json.loads((out / "metrics.json").read_text())
     sides = [
@@ -115,7 +130,7 @@ def test_a_group_of_people_meets_its_own_strangers_and_a_camera_meets_everyone(o
     }
     assert sizes == {
         "team": {"$blue^$": (5, 4), "<i>red</i>": (2, 5)},
-        "camera": {"Door": (7, 6), "gate": (7, 3)},
+        "camera": {"Door": (7, 6), "大\b门": (7, 3)},
     }
     assert (columns["team"]["impostors"], columns["camera"]["impostors"]) == ("same group", "everyone")
 
@@ -192,6 +207,12 @@ def test_a_new_calibration_keeps_templates_and_remembers_its_people(folder, defa
     assert (after.outcome, after.system, after.score) == ("match", "site", before.score)
     assert after.fmr == pytest.approx(0.1)
     assert re.match(r"6 of the list's people.* overlap", evaluate(site, folder / "clean.csv").warnings[0])
+
+
+@pytest.mark.parametrize("command", [["calibrate"], ["train", "default"]])
+def test_an_out_that_can_not_be_written_is_refused_before_the_list_is_read(command, folder, run):
+    result = run(*command, "absent.csv", "--out", folder / "wall.png/site.biover")
+    assert (result.returncode, "wall.png is a file" in result.stderr) == (2, True)
 
 
 def test_calibrate_leaves_its_input_as_it_was(folder, default):

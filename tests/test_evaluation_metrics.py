@@ -8,7 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 
 from biover.evaluation import metrics
 from biover.evaluation.comparisons import Comparisons, Side
-from biover.evaluation.summary import summarise
+from biover.evaluation.summary import equal_error_rate, summarise
 
 tied_scores = st.lists(st.integers(0, 8).map(float) | st.just(math.nan), min_size=1, max_size=25)
 
@@ -69,6 +69,16 @@ def test_minimum_cllr_is_that_of_an_isotonic_fit_to_every_score(non_mated, mated
     assert metrics.min_cllr(non_mated, mated) == pytest.approx(expected, abs=1e-9)
 
 
+@given(st.lists(st.integers(0, 3), min_size=24, max_size=24))
+def test_histograms_side_by_side_keep_their_own_minimum_cllr(counts):
+    non_mated, mated = np.reshape(counts, (2, 3, 4))
+    alone = [
+        metrics.min_cllr(*(np.repeat(range(4), side) for side in row))
+        for row in zip(non_mated, mated, strict=True)
+    ]
+    assert metrics.binned_min_cllr(non_mated, mated) == pytest.approx(alone, nan_ok=True)
+
+
 def crowd(rng, people=60, repeats=1):
     """Some people score high against everyone, and each one's probe is there `repeats` times."""
     lamb, wolf = rng.normal(0, 0.5, (2, people))
@@ -88,6 +98,17 @@ def test_intervals_hold_the_true_rates_about_as_often_as_they_say():
         assert np.mean([one[name].low <= rate <= one[name].high for one in figures]) >= 0.85
         spread = np.std([one[name].value for one in figures])
         assert np.mean([one[name].high - one[name].low for one in figures]) < 6 * spread
+
+
+def test_two_people_give_cllr_no_interval():
+    cost = summarise(crowd(np.random.default_rng(0), people=2)).figures["cllr"]
+    assert cost.value > 0
+    assert np.isnan([cost.low, cost.high]).all()
+
+
+def test_the_eer_alone_is_that_of_the_summary():
+    table = crowd(np.random.default_rng(0), people=12)
+    assert equal_error_rate(table) == summarise(table).figures["eer"]
 
 
 def test_more_copies_of_the_same_people_narrow_no_interval():

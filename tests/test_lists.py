@@ -21,6 +21,7 @@ SAVED = {
     "title": f"sep=,\nDoor trial; each subject, one path\n{CLEAN}".encode(),
     "windows paths": CLEAN.replace("in/", ".\\in\\").encode(),
     "kept zeros": CLEAN.replace("007", '="007"').encode(),
+    "padded with nulls": CLEAN.replace("007", "007\0\0").encode(),
     "short row": CLEAN.replace("Zoë,", "Zoë").encode(),
     "header again": (CLEAN + "path,subject,yaw\n").encode(),
     "decomposed": unicodedata.normalize("NFD", CLEAN).encode(),
@@ -64,6 +65,11 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, form):
 def test_a_faulty_list_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)[0].number("yaw")
+
+
+def test_a_folder_is_not_taken_for_a_list(tmp_path):
+    with pytest.raises(InputError, match="is a folder; give a CSV list"):
+        read_samples(tmp_path)
 
 
 def test_eye_columns_become_landmarks(tmp_path):

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from biover.errors import InputError
 from biover.evaluation.acquisition import Acquired, acquire
+from biover.evaluation.comparisons import scoring_strips
 from biover.evaluation.trials import Trials
 from biover.faces import Condition, Floats
 from biover.loading import load
 from biover.provenance import Provenance
 from biover.stages import Stateful
 from biover.system import System
-
-PROBES_AT_ONCE = 512
 
 log = logging.getLogger(__name__)
 
@@ -62,18 +61,16 @@ def _labelled_scores(
     Of several people in a probe, its label is taken to mean the one most like its reference. The bystanders
     are left out, since nobody knows who they are.
     """
-    references, mated = (
-        [template.features for template in acquired.templates],
-        trials.mated[acquired.enrolled],
-    )
+    references = [template.features for template in acquired.templates]
+    mated = trials.mated[acquired.enrolled]
     found = [column for column, capture in enumerate(acquired.captures) if capture.tracks]
     probes = []
     for column in found:
         tracks = [track.features for track in acquired.captures[column].tracks]
         own = [references[row] for row in np.flatnonzero(mated[:, column])]
         probes.append(tracks[system.pipeline.compare(own, tracks).argmax() if own and tracks[1:] else 0])
-    batches = (probes[first : first + PROBES_AT_ONCE] for first in range(0, len(probes), PROBES_AT_ONCE))
-    scores = np.hstack([system.pipeline.compare(references, batch) for batch in batches])
+    strips = scoring_strips((len(references), len(probes)))
+    scores = np.hstack([system.pipeline.compare(references, probes[columns]) for columns in strips])
     return scores, mated[:, found], [probe.condition for probe in probes]
 
 

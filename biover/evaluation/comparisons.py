@@ -14,8 +14,9 @@ from biover.system import System
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
-CELLS_AT_ONCE = 1 << 18
-PROBES_AT_ONCE = 512
+_CELLS_COUNTED = 1 << 18  # at once; few enough to stay in the processor's cache
+_CELLS_SCORED = 1 << 20  # more, since a scorer prepares the references anew for each call
+_MOST_PROBES = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def compare_all(system: System, acquired: Acquired, people: Indices, fmr: float)
     score, rate, log10_lr = (np.full(shape, np.nan, order="F") for _ in range(3))
     matches, doubts = np.zeros(shape, bool, order="F"), list[str]()
     rows, templates = acquired.enrolled, acquired.templates
-    for columns in strips(shape, PROBES_AT_ONCE):
+    for columns in scoring_strips(shape):
         decisions = system.decide(templates, acquired.captures[columns], fmr=fmr)
         score[rows, columns], rate[rows, columns] = decisions.score, decisions.fmr
         log10_lr[rows, columns], matches[rows, columns] = decisions.log10_lr, decisions.matches
@@ -90,7 +91,11 @@ def in_order(table: Floats, chosen: Flags, failure: float = -np.inf) -> Floats:
     return values
 
 
-def strips(shape: tuple[int, ...], widest: int = CELLS_AT_ONCE) -> list[slice]:
+def strips(shape: tuple[int, ...], cells: int = _CELLS_COUNTED) -> list[slice]:
     """Runs of columns, each small enough that working on it takes little memory."""
-    width = min(max(CELLS_AT_ONCE // max(shape[0], 1), 16), widest)
+    width = min(max(cells // max(shape[0], 1), 16), _MOST_PROBES)
     return [slice(first, first + width) for first in range(0, shape[1], width)]
+
+
+def scoring_strips(shape: tuple[int, ...]) -> list[slice]:
+    return strips(shape, _CELLS_SCORED)

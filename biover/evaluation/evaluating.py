@@ -12,7 +12,7 @@ from biover.decision import UNCALIBRATED
 from biover.evaluation.acquisition import Acquired, acquire
 from biover.evaluation.comparisons import Comparisons, compare_all
 from biover.evaluation.groups import Split, by_yaw, splits
-from biover.evaluation.summary import Summary, summarise
+from biover.evaluation.summary import Estimate, Summary, equal_error_rate, summarise
 from biover.evaluation.trials import Trials
 from biover.system import System
 
@@ -51,8 +51,14 @@ class Evaluation:
     comparisons: Comparisons
     overall: Summary
     breakdowns: Sequence[Breakdown]
-    by_yaw: Breakdown
+    yaws: Split
     warnings: Sequence[str]
+
+    def eer_by_yaw(self) -> dict[float, Estimate]:
+        return {
+            float(group.name): equal_error_rate(self.comparisons.among(group.references, group.probes))
+            for group in self.yaws.groups
+        }
 
     def as_dict(self) -> dict[str, Any]:
         """The contents of `metrics.json`. A figure that could not be measured is None."""
@@ -91,12 +97,12 @@ def measure(
     """The part of `evaluate` that follows extraction."""
     table = compare_all(system, acquired, trials.people, target)
     breakdowns = [Breakdown.of(table, split) for split in splits(trials)]
-    yaws = [
+    measured = [
         capture.tracks[0].features.condition.yaw if capture.tracks else np.nan
         for capture in acquired.captures
     ]
-    angles = Breakdown.of(table, by_yaw(trials, np.array(yaws)))
-    return Evaluation(system, trials, target, table, summarise(table), breakdowns, angles, warnings)
+    yaws = by_yaw(trials, np.array(measured))
+    return Evaluation(system, trials, target, table, summarise(table), breakdowns, yaws, warnings)
 
 
 def _overlap(system: System, trials: Trials) -> list[str]:

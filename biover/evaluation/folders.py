@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from biover.errors import InputError
+from biover.files import cause
 
 
 def nearest_folder(folder: Path) -> Path:
@@ -31,7 +32,7 @@ def staged(folder: Path) -> Iterator[Path]:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write in {folder}: {(error.strerror or str(error)).lower()}") from None
+        raise InputError(f"cannot write in {folder}: {cause(error)}") from None
 
 
 def safe_name(text: str) -> str:

@@ -96,17 +96,31 @@ def min_cllr(non_mated: ArrayLike, mated: ArrayLike) -> float:
     both = ranked(non_mated), ranked(mated)
     # A run of non-mated scores between two mated ones is pooled in any case.
     edges = np.unique(np.concatenate([[-np.inf], both[1], np.nextafter(both[1], np.inf)]))
-    return binned_min_cllr(*(np.diff(side.searchsorted(edges), append=len(side)) for side in both))
+    counts = (np.diff(side.searchsorted(edges), append=len(side)) for side in both)
+    return float(binned_min_cllr(*np.atleast_2d(*counts))[0])
 
 
-def binned_min_cllr(non_mated: NDArray[np.number], mated: NDArray[np.number]) -> float:
-    """`min_cllr` from two histograms over the same rising bins."""
-    from scipy.optimize import isotonic_regression
-    from scipy.special import xlogy
+def binned_min_cllr(non_mated: NDArray[np.number], mated: NDArray[np.number]) -> Floats:
+    """`min_cllr` for each row of two tables, whose rows are histograms over the same rising bins."""
+    totals = non_mated.sum(axis=1), mated.sum(axis=1)
+    measurable = (totals[0] > 0) & (totals[1] > 0)
+    rows, bins = np.nonzero((non_mated + mated > 0) & measurable[:, None])
+    rows, against, towards = _pool_adjacent_violators(
+        rows, non_mated[rows, bins] / totals[0][rows], mated[rows, bins] / totals[1][rows]
+    )
+    bits = sum(
+        share * np.log2((against + towards) / np.where(share > 0, share, 1)) for share in (against, towards)
+    )
+    return np.where(measurable, np.bincount(rows, bits, len(mated)) / 2, np.nan)
 
-    if not (non_mated.sum() > 0 and mated.sum() > 0):
-        return math.nan
-    used = non_mated + mated > 0
-    against, towards = non_mated[used] / non_mated.sum(), mated[used] / mated.sum()
-    posterior = isotonic_regression(towards / (towards + against), weights=towards + against).x
-    return float(abs((xlogy(towards, posterior) + xlogy(against, 1 - posterior)).sum()) / (2 * math.log(2)))
+
+def _pool_adjacent_violators(
+    rows: NDArray[np.intp], against: Floats, towards: Floats
+) -> tuple[NDArray[np.intp], Floats, Floats]:
+    """Merge bins until `towards / against` rises along each row. SciPy's would take one row at a time."""
+    while True:
+        rising = towards[1:] * against[:-1] > towards[:-1] * against[1:]
+        if (apart := rising | (rows[1:] != rows[:-1])).all():
+            return rows, against, towards
+        starts = np.flatnonzero(np.r_[True, apart])
+        rows, against, towards = rows[starts], *(np.add.reduceat(side, starts) for side in (against, towards))

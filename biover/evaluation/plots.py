@@ -2,21 +2,26 @@
 
 import base64
 import io
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple
+from itertools import cycle
+from statistics import NormalDist
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotParams
 from matplotlib.ticker import FuncFormatter, NullLocator
-from scipy.special import ndtr, ndtri
+from numpy.typing import ArrayLike
 
 from biover.evaluation.comparisons import Comparisons, in_order
-from biover.evaluation.evaluating import Breakdown
+from biover.evaluation.evaluating import Breakdown, Evaluation
 from biover.evaluation.metrics import error_rates
-from biover.evaluation.summary import Summary
+from biover.evaluation.summary import Estimate, Summary
+from biover.faces import Floats
 
 #: Okabe and Ito's palette, which holds up under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -31,6 +36,7 @@ _STYLE: dict[Any, object] = {
     "grid.color": "#e6e8eb",
     "font.size": 9,
     "legend.frameon": False,
+    "svg.fonttype": "none",  # text stays text, which is quicker to write and can be searched
     "svg.hashsalt": "biover",
     "text.parse_math": False,  # names come from users
 }
@@ -38,13 +44,20 @@ _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}")
 _DET_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
 
 
-def picture(draw: Callable[..., None], *data: object, simulated: bool, wide: bool = False) -> str:
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure((10.3, 3.2) if wide else (5, 3.6), layout="constrained")
+def picture(
+    draw: Callable[..., None], *data: object, simulated: bool, wide: bool = False, fit: bool = False
+) -> str:
+    """`fit` suits the margins to labels of any length, at the cost of drawing twice."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, in any script
+        margins = SubplotParams(left=0.06 if wide else 0.125, right=0.975, bottom=0.14, top=0.93)
+        figure = Figure(
+            (10.3, 3.2) if wide else (5, 3.6), subplotpars=margins, layout="constrained" if fit else None
+        )
         axes = figure.add_subplot()
         draw(axes, *data)
         if simulated:  # so that the label travels with a copied picture
-            axes.set_title("simulated probes", loc="right", fontsize=8, color="#666", pad=3)
+            axes.set_title("simulated probes", loc="right", fontsize=8, color="#666", y=1, pad=3)
         file = io.BytesIO()
         figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
@@ -52,22 +65,21 @@ def picture(draw: Callable[..., None], *data: object, simulated: bool, wide: boo
 
 def det(axes: Axes, summaries: Mapping[str, Summary]) -> None:
     """A curve for each summary, and a dot at its working point."""
-    left = min(1 / max(max(one.counts["non_mated"] for one in summaries.values()), 1), 1e-3)
-    bottom = min(0.5 / max(max(one.counts["mated"] for one in summaries.values()), 1), 0.01)
-    left, bottom = max(left, 1e-6), max(bottom, 1e-4)
-    for index, summary in enumerate(summaries.values()):
-        colour, (fmr, fnmr) = COLOURS[index % len(COLOURS)], summary.det
-        shown = slice(np.count_nonzero(fmr > left) + 1)
-        axes.plot(fmr[shown].clip(left, 0.999), fnmr[shown].clip(bottom, 0.999), color=colour, zorder=3)
-        point = np.clip([summary.figures[name].value for name in ("far", "frr")], (left, bottom), (0.8, 0.99))
-        axes.scatter(point[0], point[1], s=28, color=colour, edgecolors="white", zorder=4, clip_on=False)
-    _legend(axes, list(summaries))
-    probit = (lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr)
-    axes.set_xscale("function", functions=probit)
-    axes.set_yscale("function", functions=probit)
+    most = {
+        side: max(1, *(one.counts[side] for one in summaries.values())) for side in ("non_mated", "mated")
+    }
+    left, bottom = np.clip(1 / most["non_mated"], 1e-6, 1e-3), np.clip(0.5 / most["mated"], 1e-4, 0.01)
+    lowest, highest = (left, bottom), (0.8, 0.99)
+    for summary, colour in zip(summaries.values(), cycle(COLOURS)):
+        rates = np.column_stack(summary.det)[: np.count_nonzero(summary.det[0] > left) + 1]
+        axes.plot(*_probit(rates.clip(lowest, 0.999)).T, color=colour, zorder=3)
+        x, y = _probit(np.clip([summary.figures[name].value for name in ("far", "frr")], lowest, highest))
+        axes.scatter(x, y, s=28, color=colour, edgecolors="white", zorder=4, clip_on=False)
+    _legend(axes, list(summaries), loc="upper right")
     for axis in axes.xaxis, axes.yaxis:
-        axis.set(ticks=_DET_TICKS, major_formatter=_PERCENT, minor_locator=NullLocator())
-    axes.set(xlim=(left, 0.8), ylim=(bottom, 0.99), xlabel="FMR (%)", ylabel="FNMR (%)")
+        axis.set_ticks(_probit(_DET_TICKS), [f"{100 * rate:g}" for rate in _DET_TICKS])
+    across, up = _probit([lowest, highest]).T
+    axes.set(xlim=across, ylim=up, xlabel="FMR (%)", ylabel="FNMR (%)")
 
 
 def histograms(axes: Axes, table: Comparisons) -> None:
@@ -103,13 +115,13 @@ def tippett(axes: Axes, table: Comparisons) -> None:
 def reliability(axes: Axes, tables: Mapping[str, Comparisons]) -> None:
     """The share of strangers who were given a stated FMR or less, against that rate."""
     lowest = 0.01
-    for index, table in enumerate(tables.values()):
+    for table, colour in zip(tables.values(), cycle(COLOURS)):
         stated = in_order(table.fmr, table.decided & ~table.mated)
         rates = np.geomspace(stated[0], 1, 60) if len(stated) else stated
         seen = stated.searchsorted(rates, side="right") / max(len(stated), 1)
-        axes.plot(rates, seen, color=COLOURS[index % len(COLOURS)])
+        axes.plot(rates, seen, color=colour)
         lowest = min(lowest, rates.min(initial=1), seen.min(initial=1))
-    _legend(axes, list(tables))
+    _legend(axes, list(tables), loc="upper left")
     axes.plot([lowest / 2, 1], [lowest / 2, 1], color="#8a9099", linewidth=0.8, linestyle="--")
     axes.set(xscale="log", yscale="log", xlim=(lowest / 2, 1), ylim=(lowest / 2, 1))
     for axis in axes.xaxis, axes.yaxis:
@@ -117,24 +129,25 @@ def reliability(axes: Axes, tables: Mapping[str, Comparisons]) -> None:
     axes.set(xlabel="Stated FMR (%)", ylabel="Strangers given that or less (%)")
 
 
-def eer_by_yaw(axes: Axes, breakdowns: Mapping[str, Breakdown]) -> None:
-    for index, breakdown in enumerate(breakdowns.values()):
-        eers = {float(name): group.figures["eer"] for name, group in breakdown.groups.items()}
-        value, low, high = 100 * np.array([astuple(eer) for eer in eers.values()]).reshape(-1, 3).T
-        colour = COLOURS[index % len(COLOURS)]
-        axes.plot(list(eers), value, color=colour, marker="o", markersize=4, clip_on=False)
-        axes.vlines(list(eers), low, high, color=colour, alpha=0.35, linewidth=3)
-        axes.set(xlabel=f"{breakdown.column.capitalize()} (degrees)", xticks=list(eers))
-    _legend(axes, list(breakdowns))
+def eer_by_yaw(axes: Axes, evaluations: Mapping[str, Evaluation]) -> None:
+    for evaluation, colour, offset in zip(
+        evaluations.values(), cycle(COLOURS), _offsets(len(evaluations), 3)
+    ):
+        eers = evaluation.eer_by_yaw()
+        value, low, high = _columns(eers.values())
+        places = np.array(list(eers)) + offset
+        axes.plot(places, 100 * value, color=colour, marker="o", markersize=4, clip_on=False)
+        axes.vlines(places, 100 * low, 100 * high, color=colour, alpha=0.35, linewidth=3)
+        axes.set(xlabel=f"{evaluation.yaws.column.capitalize()} (degrees)", xticks=list(eers))
+    _legend(axes, list(evaluations), loc="upper center")
     axes.set(ylabel="EER (%)", ylim=(0, None))
 
 
 def strangers_by_group(axes: Axes, breakdowns: Mapping[str, Breakdown], figure: str, target: float) -> None:
     """FAR or FMR in each group, with its interval, against the target."""
-    for index, breakdown in enumerate(breakdowns.values()):
-        value, low, high = np.array([astuple(one.figures[figure]) for one in breakdown.groups.values()]).T
-        colour = COLOURS[index % len(COLOURS)]
-        places = np.arange(len(value)) + 0.6 * ((index + 0.5) / len(breakdowns) - 0.5)
+    for breakdown, colour, offset in zip(breakdowns.values(), cycle(COLOURS), _offsets(len(breakdowns), 0.6)):
+        value, low, high = _columns(group.figures[figure] for group in breakdown.groups.values())
+        places = np.arange(len(value)) + offset
         axes.plot(value, places, "o", color=colour, markersize=5, clip_on=False)
         axes.hlines(places, low, high, color=colour, alpha=0.35, linewidth=3)
         axes.set_yticks(range(len(value)), map(_shortened, breakdown.groups))
@@ -147,7 +160,23 @@ def strangers_by_group(axes: Axes, breakdowns: Mapping[str, Breakdown], figure: 
     axes.set(xlabel=f"{figure.upper()} (%)", xlim=(0, min(max(axes.get_xlim()[1] * 1.5, 12 * target), 1)))
 
 
+@np.errstate(invalid="ignore")  # a rate over no comparisons is NaN
+def _probit(rates: ArrayLike) -> Floats:
+    return np.asarray(np.vectorize(NormalDist().inv_cdf, [float])(rates))
+
+
+def _columns(estimates: Iterable[Estimate]) -> Floats:
+    """The values, the lows and the highs."""
+    return np.reshape([astuple(estimate) for estimate in estimates], (-1, 3)).T
+
+
+def _offsets(count: int, width: float) -> Floats:
+    """Shifts that set several systems' bars side by side."""
+    return width * ((np.arange(count) + 0.5) / count - 0.5)
+
+
 def _shortened(name: str) -> str:
+    name = "".join(filter(str.isprintable, name))  # XML can't hold a control character
     return name if len(name) <= 24 else f"{name[:23]}…"
 
 

@@ -6,6 +6,7 @@ would cost a pass over every comparison; instead a total is scaled once by how i
 once by how its probes were, which agrees to first order and needs only each person's share of it.
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -18,6 +19,7 @@ DRAWS = 400
 MAX_UNITS = 1000  # more people than this are drawn in random blocks
 
 
+@functools.lru_cache(maxsize=2)
 def draw_people(count: int) -> tuple[Floats, Indices]:
     """How often each unit is drawn (once each, then `DRAWS` rows at random), and the unit of each person."""
     rng, units = np.random.default_rng(0), min(count, MAX_UNITS)

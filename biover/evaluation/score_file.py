@@ -62,7 +62,7 @@ def _verdict(outcome: Outcome, reason: str = "") -> str:
 
 def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[str]:
     doubt = table.probes.reasons[column]
-    verdicts = [_verdict(Outcome.INCONCLUSIVE if doubt else Outcome.NO_MATCH, doubt)] * len(table.score)
+    verdicts = [_verdict(Outcome.INCONCLUSIVE, doubt) if doubt else _NO_MATCH] * len(table.score)
     for row in np.flatnonzero(table.matches[:, column]).tolist():
         verdicts[row] = _MATCH
     for row, verdict in failed.items():
@@ -70,4 +70,4 @@ def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[s
     return verdicts
 
 
-_MATCH = _verdict(Outcome.MATCH)
+_MATCH, _NO_MATCH = _verdict(Outcome.MATCH), _verdict(Outcome.NO_MATCH)

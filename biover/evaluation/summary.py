@@ -12,20 +12,21 @@ from biover.evaluation.resampling import Resampler, draw_people
 from biover.faces import Floats
 
 RATES = {f"fnmr_at_fmr_{fmr:g}": fmr for fmr in (0.01, 0.001, 0.0001)}
+_FEWEST_PEOPLE = 5  # draws of fewer are too much alike to give Cllr an interval
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """All three are NaN where there was nothing to measure."""
+    """A figure and its 95% interval. What could not be measured is NaN."""
 
-    value: float
-    low: float
-    high: float
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
 
     @classmethod
     def of(cls, value: float, draws: Floats) -> "Estimate":
         if math.isnan(value) or not np.isfinite(draws).any():
-            return cls(value, math.nan, math.nan)
+            return cls(value)
         low, high = np.quantile(draws[np.isfinite(draws)], [0.025, 0.975]).tolist()
         return cls(value, min(low, value), max(high, value))
 
@@ -41,6 +42,10 @@ class Summary:
     figures: dict[str, Estimate]
     det: tuple[Floats, Floats]  # FMR and FNMR at rising thresholds
 
+    def supports(self, figure: str) -> bool:
+        """False for an FNMR whose threshold would rest on fewer than three false matches."""
+        return figure not in RATES or self.counts["non_mated"] * RATES[figure] >= 3
+
     def as_dict(self) -> dict[str, Any]:
         return {**self.counts, **{name: asdict(estimate) for name, estimate in self.figures.items()}}
 
@@ -55,7 +60,8 @@ def summarise(table: Comparisons) -> Summary:
         figures = {name: estimate.as_rate(people) for name, estimate in (ranking | rejects).items()}
         figures |= {name: estimate.as_rate(pairs) for name, estimate in accepts.items()}
         figures |= {"fte": _failures(table.references), "fta": _failures(table.probes)}
-        figures |= _costs(table, mated, resampler)
+        for name, cost in _costs(table, mated, resampler).items():
+            figures[name] = cost if people >= _FEWEST_PEOPLE else Estimate(cost.value)
     counts = {
         "people": len(np.union1d(table.references.people, table.probes.people)),
         "references": mated.shape[0],
@@ -67,14 +73,21 @@ def summarise(table: Comparisons) -> Summary:
     return Summary(counts, figures, det)
 
 
+def equal_error_rate(table: Comparisons) -> Estimate:
+    """That one figure of `summarise`, at a fraction of the cost."""
+    mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return _ranking(table.score, mated, resampler)[0]["eer"].as_rate(int(mated.any(axis=1).sum()))
+
+
 def _ranking(
     score: Floats, mated: Flags, resampler: Resampler
 ) -> tuple[dict[str, Estimate], tuple[Floats, Floats]]:
     """The figures that depend on the order of the scores alone."""
     sides = in_order(score, ~mated), in_order(score, mated)
     edges = _edges(*sides)
-    passed, missed = (_below(counts) for counts in resampler.histograms(score, mated, edges))
-    fmr, fnmr = 1 - passed, missed
+    rejected, fnmr = (_below(counts) for counts in resampler.histograms(score, mated, edges))
+    fmr = 1 - rejected
     figures = {
         "eer": Estimate.of(metrics.eer(*sides), _at(np.abs(fmr - fnmr).argmin(axis=1), fmr + fnmr) / 2)
     }
@@ -114,9 +127,9 @@ def _costs(table: Comparisons, mated: Flags, resampler: Resampler) -> dict[str, 
     evidence, failure = (table.log10_lr, 0.0) if calibrated else (table.score, -np.inf)
     sides = in_order(evidence, ~mated, failure), in_order(evidence, mated, failure)
     histograms = resampler.histograms(evidence, mated, _edges(*sides), failure)
-    least = Estimate.of(metrics.min_cllr(*sides), np.array(list(map(metrics.binned_min_cllr, *histograms))))
+    least = Estimate.of(metrics.min_cllr(*sides), metrics.binned_min_cllr(*histograms)[1:])
     if not calibrated:
-        return {"cllr": Estimate(math.nan, math.nan, math.nan), "min_cllr": least}
+        return {"cllr": Estimate(), "min_cllr": least}
     against = resampler.non_mated_totals(
         lambda columns: metrics.lr_costs(evidence[:, columns], mated=False) * ~mated[:, columns]
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from biover.evaluation.summary import RATES, Estimate
+from biover.evaluation.summary import RATES, Estimate, Summary
 
 #: Each figure's label, and what it means.
 FIGURES = {
@@ -18,6 +18,7 @@ FIGURES = {
     "cllr": ("Cllr", "The cost of the likelihood ratios in bits: 0 is perfect, 1 is useless"),
     "min_cllr": ("Minimum Cllr", "The same, had they been calibrated perfectly for this list"),
 }
+UNSUPPORTED = "too few comparisons to place that threshold"
 
 
 def percent(rate: float) -> str:
@@ -26,6 +27,15 @@ def percent(rate: float) -> str:
         return "n/a"
     decimals = max(1, 1 - math.floor(math.log10(100 * rate))) if rate > 0 else 0
     return f"{100 * rate:.{0 if rate == 1 else decimals}f}%"
+
+
+def figure_lines(summary: Summary) -> list[str]:
+    """The figures as a table of plain text."""
+    rows = [("", "", "95% interval", "")]
+    for name, (label, _) in FIGURES.items():
+        figure, caveat = summary.figures[name], "" if summary.supports(name) else UNSUPPORTED
+        rows.append((label, value(name, figure.value), interval(name, figure), caveat))
+    return ["  {:18}{:>8}  {:18}{}".format(*row).rstrip() for row in rows]
 
 
 def value(name: str, number: float) -> str:

@@ -21,8 +21,7 @@ def calibrate(
     as_json: options.Json = False,
 ) -> None:
     """Refit the decision to your own labelled captures. Nobody needs to enrol again."""
-    if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
-        raise biover.InputError(f"--out names the system to write, such as site.biover, and not {out}")
+    bulk.check_system_out(out, trials)
     system = biover.calibrate(biover.load(config), trials, fmr=options.rate(fmr), scheduler=scheduler)
     dataclasses.replace(system, name=out.stem).save(out)
     if as_json:

@@ -31,27 +31,25 @@ def evaluate(
     from biover.evaluation import folders
 
     folders.nearest_folder(out)
-    systems = [biover.load(config) for config in configs or ["default"]]
-    results = [biover.evaluate(one, trials, fmr=options.rate(fmr), scheduler=scheduler) for one in systems]
+    options.spare([trials], out / "scores.csv", "--out")
+    systems, target = [biover.load(config) for config in configs or ["default"]], options.rate(fmr)
+    for system in systems:  # so that no system's fault waits for another's long run
+        system.decide([], [], fmr=target)
+    results = [biover.evaluate(system, trials, fmr=target, scheduler=scheduler) for system in systems]
     biover.save_evaluations(out, *results)
     if as_json:
         print(json.dumps({"out": str(out), "systems": [result.as_dict() for result in results]}))
     else:
-        print(
-            *map(_describe, results), f"Wrote {out / 'report.html'}, with the scores and metrics.", sep="\n"
-        )
+        print(*map(_describe, results), sep="\n")
+        print(f"Wrote {out / 'report.html'}, with the scores and metrics.")
 
 
 def _describe(result: "Evaluation") -> str:
-    from biover.evaluation.wording import FIGURES, interval, value
+    from biover.evaluation.wording import figure_lines
 
-    counts, figures = result.overall.counts, result.overall.figures
+    counts = result.overall.counts
     heading = (
         f"{result.system.name} at a target FMR of {100 * result.target_fmr:g}%: {counts['references']:,} "
         f"references, {counts['probes']:,} {'simulated ' * result.trials.simulated}probes"
     )
-    rows = [
-        f"  {label:18}{value(name, figures[name].value):>8}  {interval(name, figures[name])}".rstrip()
-        for name, (label, _) in FIGURES.items()
-    ]
-    return "\n".join([heading, *rows])
+    return "\n".join([heading, *figure_lines(result.overall)])

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import biover
-from biover.cli import options
+from biover.cli import bulk, options
 
 app = typer.Typer()
 
@@ -22,8 +22,7 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Fit a config's components to a list of images."""
-    options.system_out(out)
-    options.spare([data], out, "--out")
+    bulk.check_system_out(out, data)
     trained = biover.train(config, data, seed=seed)
     advice = ""
     if isinstance(trained, biover.System):

@@ -97,6 +97,8 @@ def _key_advice(name: str, known: Sequence[str]) -> str:
 
 def _value_advice(fault: Mapping[str, Any]) -> str:
     match fault["type"], fault["loc"]:
+        case "missing", ("preprocess" | "extract" | "score", *_):
+            return "this key is missing; add it, or start the file with `extends: default`"
         case "missing", _:
             return "this key is missing; add it"
         case "model_type", (section,) if section in _FORMS:

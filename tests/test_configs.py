@@ -78,7 +78,11 @@ def test_a_config_as_editors_save_it_is_the_same_system(saved):
         (PLAIN.replace("cosine", "cosine, a: 1"), ": score 'cosine': unknown key 'a'; remove it"),
         (PLAIN + "decide: {FMR: 0.1}", ": decide 'by_condition': unknown key 'FMR'; did you mean 'fmr'?"),
         (PLAIN.replace("{use: cosine}", "cosine"), ": score: write it as {use: NAME, ...}"),
-        (PLAIN.replace("use: cosine", "name: cosine"), ": score.use: this key is missing; add it"),
+        (PLAIN + "augment: [{name: a}]", ": augment.0.use: this key is missing; add it"),
+        (
+            "decide: {fmr: 1%}",
+            ": preprocess: this key is missing; add it, or start the file with `extends: default`",
+        ),
         (
             PLAIN.replace("cosine", "onnx"),
             ": plugin 'onnx' (from biover) belongs under 'extract', not 'score'",

@@ -79,6 +79,9 @@ def test_a_photo_is_edited_by_description_or_by_example_and_never_replaced(gener
     with pytest.raises(biover.InputError, match="would overwrite"):
         generate("--photo me.png --set age=older --out ./me.png")
     assert np.array_equal(read("me.png"), passport(0))
+    PIL.Image.new("RGB", (99, 99)).save("blank.png")
+    with pytest.raises(biover.InputError, match=r"one clear face in blank\.png"):
+        generate("--like a.png blank.png")
 
 
 def test_a_turned_head_is_not_edited(generate, data):

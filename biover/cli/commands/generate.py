@@ -95,7 +95,7 @@ def generate(
         _list(generator.properties, as_json)
         return
     described = biover.Property.amounts(generator.properties, settings(levels or []))
-    example = (_photo(config, like[0]), _photo(config, like[1])) if like else None
+    example = (_example(config, like[0]), _example(config, like[1])) if like else None
     frames = morph or (1 if to is None else 7)
     job = drawing.Drawing(generator, described, example, frames, width or 420, grey)
     first = random.randrange(10**6) if seed is None else seed
@@ -144,6 +144,14 @@ def _photo(config: str, path: Path, eyes: str | None = None, face: int | None = 
     if (yaw := abs(portrait.face.condition.yaw)) > _MAX_YAW:
         raise InputError(f"the head in {path} is turned by {yaw:.0f} degrees; use a photo from the front")
     return biover.Photo(portrait.image, portrait.detection.landmarks)
+
+
+def _example(config: str, path: Path) -> "biover.Photo":
+    try:
+        return _photo(config, path)
+    except biover.AcquisitionError:
+        # The usual advice is --face or --eyes, and those point into --photo.
+        raise InputError(f"--like needs one clear face in {path}; crop it, or use another photo") from None
 
 
 def _interview(job: "Drawing", witness: "biover.Witness[object]", path: Path) -> None:

@@ -12,6 +12,8 @@ from biover.gallery.keys import key_path
 from biover.gallery.locations import database_at
 from tests.people import passport
 
+on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+
 
 @pytest.fixture
 def gallery(location, default):

@@ -21,7 +21,7 @@ from biover.gallery import (
     entries,
     parse_expiry,
 )
-from tests.galleries import claim, ids, key_files, sql, store, template_of
+from tests.galleries import claim, ids, key_files, on_sqlite, sql, store, template_of
 from tests.people import passport, snapshot
 from tests.postgres import PASSWORD
 
@@ -67,7 +67,7 @@ def test_an_id_that_exists_needs_add_or_replace(gallery, default, portraits):
     assert [event.action for event in gallery.audit("ada")] == ["enrol", "add", "replace"]
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_strangers_photo_under_an_id_draws_a_warning(gallery, portraits, caplog):
     assert gallery.enrol("ada", portraits[0], snapshot(0)).mismatched == ()
     assert "does not match" not in caplog.text

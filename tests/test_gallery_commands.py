@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,13 +10,10 @@ import PIL.Image
 import pytest
 
 import biover
-from biover.cli import main
 from biover.gallery import Gallery, entries
 from biover.gallery.bulk import enrol_all
-from tests.galleries import ids, key_files, template_of
+from tests.galleries import ids, key_files, on_sqlite, template_of
 from tests.people import passport, snapshot
-
-on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -30,19 +26,16 @@ def photos(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def cli(monkeypatch, capsys, default):
-    """The command line in this process, which spares each call the loading of the networks."""
+def shell(cli, monkeypatch, default):
+    """Runs a command line with the networks already loaded, checks its status, and returns its output."""
     load = biover.load
     monkeypatch.setattr(biover, "load", lambda name: default if name == "default" else load(name))
     monkeypatch.setattr("biover.gallery.systems.load", lambda *saved: load(*saved) if saved else default)
 
     def command(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["biover", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, error = capsys.readouterr()
-        assert stop.value.code == status, out + error
-        return json.loads(out) if "--json" in line else out + error
+        done = cli(*line.split())
+        assert done.returncode == status, done.stdout + done.stderr
+        return json.loads(done.stdout) if "--json" in line else done.stdout + done.stderr
 
     return command
 
@@ -60,31 +53,31 @@ def test_the_installed_command_enrols_and_verifies(run):
     assert (verified.returncode, verified.stdout[:6], verified.stderr) == (0, "match:", "")
 
 
-def test_a_gallery_from_first_enrolment_to_erasure(cli, location, other_yaml, monkeypatch):
+def test_a_gallery_from_first_enrolment_to_erasure(shell, location, other_yaml, monkeypatch):
     monkeypatch.setenv("BIOVER_GALLERY", location)
-    enrolled = cli("enrol 007 p0.jpg --expires 2999-01-31 --json")
+    enrolled = shell("enrol 007 p0.jpg --expires 2999-01-31 --json")
     assert (enrolled["outcome"], enrolled["id"], enrolled["expires"][:10]) == (
         "enrolled",
         "007",
         "2999-01-31",
     )
-    assert "--replace" in cli("enrol 007 p0.jpg", 2)
-    assert cli("verify 007 door.jpg -c default --json") == cli("compare p0.jpg door.jpg --json")
-    assert cli("verify 007 p1.jpg -c default --fmr 1% --json", 1)["target_fmr"] == 0.01
-    assert "gallery migrate" in cli(f"verify 007 door.jpg -c {other_yaml}", 2)
-    assert cli("verify 7 door.jpg --json", 2)["outcome"] == "error"
-    assert cli("gallery list").splitlines()[1].split()[-3:] == ["1", "1", "007"]
-    assert cli("gallery backup copy.db --json")["key"] == cli("gallery rotate-key --json")["old_key"]
-    cli(f"gallery migrate --config {other_yaml}")
-    assert cli("gallery info --json")["system"] == "other"
-    assert "--yes" in cli("gallery erase 007", 2)
-    assert cli("gallery purge --yes --json") == {"erased": []}
-    assert cli("gallery erase 007 --yes --json") == {"erased": ["007"]}
-    events = [(event["action"], event["id"]) for event in cli("gallery audit --json")["events"]]
+    assert "--replace" in shell("enrol 007 p0.jpg", 2)
+    assert shell("verify 007 door.jpg -c default --json") == shell("compare p0.jpg door.jpg --json")
+    assert shell("verify 007 p1.jpg -c default --fmr 1% --json", 1)["target_fmr"] == 0.01
+    assert "gallery migrate" in shell(f"verify 007 door.jpg -c {other_yaml}", 2)
+    assert shell("verify 7 door.jpg --json", 2)["outcome"] == "error"
+    assert shell("gallery list").splitlines()[1].split()[-3:] == ["1", "1", "007"]
+    assert shell("gallery backup copy.db --json")["key"] == shell("gallery rotate-key --json")["old_key"]
+    shell(f"gallery migrate --config {other_yaml}")
+    assert shell("gallery info --json")["system"] == "other"
+    assert "--yes" in shell("gallery erase 007", 2)
+    assert shell("gallery purge --yes --json") == {"erased": []}
+    assert shell("gallery erase 007 --yes --json") == {"erased": ["007"]}
+    events = [(event["action"], event["id"]) for event in shell("gallery audit --json")["events"]]
     assert events == [
         (name, None) for name in ("enrol", "verify", "verify", "rotate-key", "migrate", "erase")
     ]
-    assert [entry["id"] for entry in cli("gallery list -g copy.db --json")["subjects"]] == ["007"]
+    assert [entry["id"] for entry in shell("gallery list -g copy.db --json")["subjects"]] == ["007"]
 
 
 @pytest.mark.parametrize(
@@ -106,35 +99,35 @@ def test_a_gallery_from_first_enrolment_to_erasure(cli, location, other_yaml, mo
         ("gallery import gone.csv", 2, "gone.csv"),
     ],
 )
-def test_a_failed_first_command_writes_nothing(cli, line, status, words):
-    assert words in cli(f"{line} -g new/gallery.db", status)
+def test_a_failed_first_command_writes_nothing(shell, line, status, words):
+    assert words in shell(f"{line} -g new/gallery.db", status)
     assert (key_files(), {path.suffix for path in Path().iterdir()}) == ([], {".jpg"})
 
 
-def test_a_photo_may_be_enrolled_under_its_own_name(cli):
-    cli("enrol p0.jpg p0.jpg")
-    assert cli("verify p0.jpg door.jpg").startswith("match")
+def test_a_photo_may_be_enrolled_under_its_own_name(shell):
+    shell("enrol p0.jpg p0.jpg")
+    assert shell("verify p0.jpg door.jpg").startswith("match")
 
 
-def test_evidence_never_shows_an_earlier_verdict_or_one_that_was_not_recorded(cli, monkeypatch):
+def test_evidence_never_shows_an_earlier_verdict_or_one_that_was_not_recorded(shell, monkeypatch):
     def full_disk(*_):
         raise biover.GalleryError("the disk is full")
 
-    cli("enrol ada p0.jpg")
-    assert "wrote  why.png" in cli("verify ada door.jpg --evidence why.png")
+    shell("enrol ada p0.jpg")
+    assert "wrote  why.png" in shell("verify ada door.jpg --evidence why.png")
     matched = Path("why.png").read_bytes()
-    cli("compare wall.jpg door.jpg --evidence why.png", 3)
+    shell("compare wall.jpg door.jpg --evidence why.png", 3)
     assert Path("why.png").read_bytes() != matched
     monkeypatch.setattr(Gallery, "record", full_disk)
-    cli("verify ada door.jpg --evidence new.png", 2)
+    shell("verify ada door.jpg --evidence new.png", 2)
     assert not Path("new.png").exists()
 
 
-def test_import_warns_of_two_people_under_one_id(cli):
+def test_import_warns_of_two_people_under_one_id(shell):
     listed("path,subject\np0.jpg,ada\ndoor.jpg,ada\np1.jpg,bob\np2.jpg,bob\n")
-    assert re.findall("warning: (.*?):", cli("gallery import list.csv")) == ["p2.jpg (bob)"]
+    assert re.findall("warning: (.*?):", shell("gallery import list.csv")) == ["p2.jpg (bob)"]
     listed("path,subject\np1.jpg,ada\n")
-    assert [one["path"] for one in cli("gallery import list.csv --add --json")["warnings"]] == ["p1.jpg"]
+    assert [one["path"] for one in shell("gallery import list.csv --add --json")["warnings"]] == ["p1.jpg"]
 
 
 @on_sqlite
@@ -146,16 +139,16 @@ def test_import_does_not_count_an_expired_person_as_enrolled(gallery, monkeypatc
     assert (report.skipped, ["--replace" in failure.reason for failure in report.failures]) == (0, [True])
 
 
-def test_import_lists_the_files_that_failed(cli):
+def test_import_lists_the_files_that_failed(shell):
     listed("path,subject\np0.jpg,ada\nwall.jpg,bob\np1.jpg,bob\ngone.jpg,eve\n")
-    report = cli("gallery import list.csv --no-portrait --json", 2)
+    report = shell("gallery import list.csv --no-portrait --json", 2)
     assert [(failure["id"], failure["path"]) for failure in report["failures"]] == [
         ("eve", "gone.jpg"),
         ("bob", "wall.jpg"),
     ]
     listed("path,subject\np0.jpg,ada\np1.jpg,bob\n")
-    assert cli("gallery import list.csv") == "1 enrolled, 1 already there, 0 failed.\n"
-    assert [entry["portraits"] for entry in cli("gallery list --json")["subjects"]] == [0, 1]
+    assert shell("gallery import list.csv") == "1 enrolled, 1 already there, 0 failed.\n"
+    assert [entry["portraits"] for entry in shell("gallery list --json")["subjects"]] == [0, 1]
 
 
 def test_an_import_resumes_and_never_passes_over_other_photos(gallery, default):
@@ -182,6 +175,8 @@ def test_a_list_may_state_roles_expiry_and_eyes(gallery, default):
     assert [(entry.id, entry.expires.year) for entry in gallery.entries()] == [("ada", 2999)]
     wanted = default.enrol("p0.jpg", eyes=[[160, 240], [260, 240]])
     assert template_of(gallery, "ada").to_bytes() == wanted.to_bytes()
+    with pytest.raises(biover.InputError, match="'date_of_expiry'; name it expires"):
+        enrol_all(gallery, listed("path,subject,Date of expiry\np1.jpg,bob,2999-01-31\n"))
 
 
 @on_sqlite
@@ -195,13 +190,13 @@ def test_a_folder_names_people_by_file_or_subfolder(gallery):
     assert [(entry.id, entry.photos) for entry in gallery.entries()] == [("J. Doe", 2), ("Zoë", 1)]
 
 
-def test_a_cluster_enrols_as_one_process_does(cli, default):
+def test_a_cluster_enrols_as_one_process_does(shell, default):
     from distributed import LocalCluster
 
     listed("path,subject\np0.jpg,ada\nwall.jpg,bob\np1.jpg,eve\n")
     options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
-        report = cli(f"gallery import list.csv --scheduler {cluster.scheduler_address} --json", 2)
+        report = shell(f"gallery import list.csv --scheduler {cluster.scheduler_address} --json", 2)
     assert [failure["path"] for failure in report["failures"]] == ["wall.jpg"]
     with Gallery.open() as gallery:
         assert ids(gallery) == ["ada", "eve"]

@@ -10,9 +10,8 @@ import pytest
 
 from benchmarks.writers import ready_made
 from biover.gallery import Gallery, GalleryError, GalleryKeyError, UnknownIdError
-from tests.galleries import claim, ids, key_files, sql, store, template_of
+from tests.galleries import claim, ids, key_files, on_sqlite, sql, store, template_of
 
-on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 SEALED = ("entries", "templates", "portraits")
 
 

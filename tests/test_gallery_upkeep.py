@@ -12,7 +12,7 @@ import pytest
 import biover
 from benchmarks import writers
 from biover.gallery import Gallery, GalleryError, schema
-from tests.galleries import ids, key_files, sql, store, template_of
+from tests.galleries import ids, key_files, on_sqlite, sql, store, template_of
 from tests.people import passport, snapshot
 
 
@@ -97,7 +97,7 @@ def test_only_a_new_fingerprint_needs_portraits(gallery, location, default, othe
         assert running.system.target_fmr == 0.02
 
 
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_portrait_that_the_detector_misses_migrates_by_its_stored_eyes(pair, other, monkeypatch):
     monkeypatch.setattr("biover.pipeline.Pipeline.detect", lambda *_, **__: [])
     pair.migrate(other)

@@ -14,7 +14,7 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 def read_roster(source: Path) -> dict[str, list[Sample]]:
     """Each id with its photos, from a list or from a folder of ID.jpg and ID/*.jpg."""
     people: dict[str, dict[Path, Sample]] = {}
-    for sample in _folder_samples(source) if source.is_dir() else read_samples(source):
+    for sample in _folder_samples(source) if source.is_dir() else _list_samples(source):
         if sample.labels.get("role", "").lower() != "probe":  # so that a trial list enrols its references
             try:
                 id = clean_id(sample.subject)
@@ -24,6 +24,15 @@ def read_roster(source: Path) -> dict[str, list[Sample]]:
     if not people:
         raise InputError(f"{source} holds nobody to enrol; give ID.jpg or ID/*.jpg, or a list of references")
     return {id: list(samples.values()) for id, samples in people.items()}
+
+
+def _list_samples(path: Path) -> list[Sample]:
+    samples = read_samples(path)
+    # Other columns are passed over, but to pass over this one would keep people for ever.
+    misnamed = [name for name in samples[0].labels if "expir" in name]
+    if misnamed and "expires" not in misnamed:
+        raise InputError(f"{path} has the column {misnamed[0]!r}; name it expires to use it, or remove it")
+    return samples
 
 
 def _folder_samples(folder: Path) -> Iterator[Sample]:

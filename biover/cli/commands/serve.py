@@ -1,7 +1,6 @@
 import ipaddress
 import json
 import logging
-import math
 import signal
 from contextlib import suppress
 from dataclasses import asdict
@@ -12,7 +11,6 @@ import typer
 
 from biover.cli import options
 from biover.cli.galleries import GalleryOption, SystemOption, open_gallery
-from biover.errors import InputError
 from biover.service.limits import Limits
 
 log = logging.getLogger(__name__)
@@ -47,8 +45,6 @@ def serve(
     from biover.service.app import create_app, listen, server
     from biover.service.tokens import Tokens
 
-    if not math.isfinite(rate):
-        raise InputError(f"--rate takes a number of requests, not {rate}")
     store = Tokens(folder)
     with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
         service = create_app(opened, store, Limits(max_mb, rate, workers, queue))

@@ -82,9 +82,3 @@ def spare(inputs: list[Path], out: Path | None, option: str) -> None:
     """Refuse to write over what the command reads."""
     if out and out.exists() and any(path.exists() and path.samefile(out) for path in inputs):
         raise InputError(f"{option} would overwrite the input {out}; choose another name")
-
-
-def system_out(out: Path) -> None:
-    """Refuse, before the long work, an --out that can't be meant for trained state."""
-    if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
-        raise InputError(f"--out names the system to write, such as site.biover, and not {out}")

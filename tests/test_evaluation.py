@@ -200,7 +200,7 @@ def test_calibrate_refuses_too_small_a_list_and_says_how_much_more(folder, defau
 
 
 def test_a_new_calibration_keeps_templates_and_remembers_its_people(folder, default, run, tmp_path):
-    result = run("calibrate", folder / "clean.csv", "--fmr", "10%", "--out", tmp_path / "site.biover")
+    result = run("calibrate", folder / "clean.csv", "--fmr", "10,0%", "--out", tmp_path / "site.biover")
     assert result.returncode == 0, result.stderr
     site, template = biover.load(tmp_path / "site.biover"), default.enrol(passport(0))
     before, after = (system.verify(template, folder / "probe0.jpg") for system in (default, site))

@@ -43,7 +43,7 @@ def test_each_damage_changes_the_probe_in_a_way_that_repeats(damage):
 
 
 def test_simulate_makes_a_list_that_evaluate_labels(photos, run, default, tmp_path):
-    result = run("simulate", photos, "--out", tmp_path / "cctv", "--size", "60,30", "--json")
+    result = run("simulate", photos, "--out", tmp_path / "cctv", "--size", "60px,30", "--json")
     rows = read_samples(json.loads(result.stdout)["trials"])
     assert [row.path.resolve() for row in rows[:3]] == [tmp_path / f"reference{n}.jpg" for n in (1, 2, 3)]
     assert [row.subject for row in rows[:3]] == ["7", "<b>x</b>", "=1+1"]

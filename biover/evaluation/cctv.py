@@ -33,10 +33,10 @@ def simulate_probe(
             pixels = harm(pixels, size, extra)
     pixels = _night(pixels, grain) if "night" in damage else pixels + grain
     probe = np.clip(np.rint(pixels), 0, 255).astype(np.uint8)
+    if "h264" in damage:
+        probe = _h264(probe, extra)
     file = io.BytesIO()
-    PIL.Image.fromarray(_h264(probe, extra) if "h264" in damage else probe).save(
-        file, "JPEG", quality=quality
-    )
+    PIL.Image.fromarray(probe).save(file, "JPEG", quality=quality)
     return file.getvalue()
 
 

@@ -13,7 +13,6 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.gridspec import SubplotParams
 from matplotlib.ticker import FuncFormatter, NullLocator
 from numpy.typing import ArrayLike
 
@@ -50,11 +49,9 @@ def picture(
     """`fit` suits the margins to labels of any length, at the cost of drawing twice."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, in any script
-        margins = SubplotParams(left=0.06 if wide else 0.125, right=0.975, bottom=0.14, top=0.93)
-        figure = Figure(
-            (10.3, 3.2) if wide else (5, 3.6), subplotpars=margins, layout="constrained" if fit else None
-        )
-        axes = figure.add_subplot()
+        figure = Figure((10.3, 3.2) if wide else (5, 3.6), layout="constrained" if fit else None)
+        margins = {"left": 0.06 if wide else 0.125, "right": 0.975, "bottom": 0.14, "top": 0.93}
+        axes = figure.subplots(gridspec_kw=None if fit else margins)
         draw(axes, *data)
         if simulated:  # so that the label travels with a copied picture
             axes.set_title("simulated probes", loc="right", fontsize=8, color="#666", y=1, pad=3)

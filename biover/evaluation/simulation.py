@@ -73,7 +73,7 @@ def simulate(
     return listing
 
 
-def _by_role(samples: Sequence[Sample], photos: object) -> tuple[list[Sample], list[Sample]]:
+def _by_role(samples: Sequence[Sample], photos: str | PathLike[str]) -> tuple[list[Sample], list[Sample]]:
     first = {sample.subject: sample for sample in reversed(samples)}
     references, probes = list[Sample](), list[Sample]()
     for sample in samples:
@@ -102,7 +102,9 @@ def _reference_row(sample: Sample, out: Path) -> Row:
 def _probe_rows(system: System, probes: Sequence[Sample], camera: _Camera, draft: Path) -> list[Row]:
     """Write the pictures, and return their rows."""
     rows, failures = [], []
-    results = progress(map_items(functools.partial(_film, camera), system, probes), "Simulating", len(probes))
+    results = progress(
+        map_items(functools.partial(_simulate_photo, camera), system, probes), "Simulating", len(probes)
+    )
     for number, (sample, pictures) in enumerate(zip(probes, results, strict=True), 1):
         if isinstance(pictures, str):
             failures.append(f"{sample.where}: {pictures}")
@@ -122,7 +124,7 @@ def _probe_rows(system: System, probes: Sequence[Sample], camera: _Camera, draft
     return rows
 
 
-def _film(camera: _Camera, system: System, sample: Sample) -> list[bytes] | str:
+def _simulate_photo(camera: _Camera, system: System, sample: Sample) -> list[bytes] | str:
     """A picture at each size, or why there are none."""
     try:
         image = read_image(sample.path)

@@ -61,7 +61,8 @@ def summarise(table: Comparisons) -> Summary:
         figures |= {name: estimate.as_rate(pairs) for name, estimate in accepts.items()}
         figures |= {"fte": _failures(table.references), "fta": _failures(table.probes)}
         for name, cost in _costs(table, mated, resampler).items():
-            figures[name] = cost if people >= _FEWEST_PEOPLE else Estimate(cost.value)
+            varied = people >= _FEWEST_PEOPLE and cost.low < cost.high
+            figures[name] = cost if varied else Estimate(cost.value)
     counts = {
         "people": len(np.union1d(table.references.people, table.probes.people)),
         "references": mated.shape[0],

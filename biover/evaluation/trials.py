@@ -39,7 +39,7 @@ class Trials:
         trials = cls(Path(path), *(list(entries[role].values()) for role in ROLES))
         if (count := len(trials.references) * len(trials.probes)) > MAX_COMPARISONS:
             raise InputError(
-                f"{path} makes {count:,} comparisons; split it into lists of {MAX_COMPARISONS:,}"
+                f"{path} makes {count:,} comparisons; split it into lists of at most {MAX_COMPARISONS:,}"
             )
         return trials
 

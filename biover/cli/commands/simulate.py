@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -32,18 +33,18 @@ def simulate(
     """Turn clean photos into CCTV-like probes, with a trial list for `evaluate`."""
     from biover.evaluation import simulation
 
-    if not all(word.isdecimal() for word in _words(size)):
-        raise biover.InputError(
-            f"--size takes whole pixels, such as 56,36,24, not {' '.join(_words(size))!r}"
-        )
-    sizes = [int(word) for word in _words(size)] or simulation.SIZES
+    heights = [word.removesuffix("px") for word in _words(size) if word != "px"]
+    if not all(map(str.isdecimal, heights)):
+        raise biover.InputError(f"--size takes whole pixels, such as 56,36,24, not {' '.join(heights)!r}")
+    sizes = [int(height) for height in heights] or simulation.SIZES
     listing = simulation.simulate(
         biover.load(config), photos, out, sizes=sizes, damage=_words(damage), tight=tight, seed=seed
     )
     if as_json:
         print(json.dumps({"out": str(out), "trials": str(listing), "simulated": True}))
     else:
-        print(f"Wrote simulated probes. Measure them with `biover evaluate {listing} --out DIR`.")
+        command = shlex.join(["biover", "evaluate", str(listing), "--out", "DIR"])
+        print(f"Wrote simulated probes. Measure them with `{command}`.")
 
 
 def _words(values: list[str] | None) -> list[str]:

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +28,7 @@ def train(
     advice = ""
     if isinstance(trained, biover.System):
         trained = dataclasses.replace(trained, name=out.stem)
-        advice = (
-            f" It gives scores; for verdicts, run `biover calibrate TRIALS.csv --config {out} --out {out}`."
-        )
+        command = shlex.join(["biover", "calibrate", "TRIALS.csv", "--config", str(out), "--out", str(out)])
+        advice = f" It gives scores; for verdicts, run `{command}`."
     trained.save(out)
     print(json.dumps({"out": str(out)}) if as_json else f"Wrote {out}.{advice}")

@@ -1,11 +1,13 @@
-"""How often a reference is enrolled, and the right way up: python -m benchmarks.portraits [CONFIG]"""
+"""How well a reference's pitch and quarter turn are found: python -m benchmarks.portraits [CONFIG]"""
 
 import sys
+from collections import defaultdict
 
 import numpy as np
 
 import biover
 from benchmarks.data import rows
+from benchmarks.reporting import print_rows
 
 
 def crop(system: biover.System, photo: biover.Image) -> biover.Image | None:
@@ -15,9 +17,17 @@ def crop(system: biover.System, photo: biover.Image) -> biover.Image | None:
         return None
 
 
-def main(config: str = "default") -> None:
-    system = biover.load(config)
-    print("| Photos | Count | Refused | Turned copies that give the same portrait |\n|---|---|---|---|")
+def pitches(system: biover.System) -> None:
+    estimates = defaultdict(list)
+    for row in rows("pointing04", "test"):
+        if row["yaw"] == "0":
+            estimates[int(row["pitch"])].append(system.portrait(row["path"]).face.condition.pitch)
+    medians = {pitch: float(np.median(found)) for pitch, found in sorted(estimates.items())}
+    print_rows("Pitch", [["True pitch, degrees", *medians], ["Median estimate", *medians.values()]])
+
+
+def turns(system: biover.System) -> None:
+    print("\n| Photos | Count | Refused | Turned copies that give the same portrait |\n|---|---|---|---|")
     for dataset in "london", "cfp", "orl":
         frontal = [
             row
@@ -33,6 +43,12 @@ def main(config: str = "default") -> None:
                 turned = crop(system, np.rot90(photo, 1 + index % 3))
                 same.append(turned is not None and np.array_equal(turned, upright))
         print(f"| {dataset} | {len(frontal)} | {refused} | {sum(same)} of {len(same)} |")
+
+
+def main(config: str = "default") -> None:
+    system = biover.load(config)
+    pitches(system)
+    turns(system)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The shape of a config, and the one line that says what is wrong with one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -28,6 +29,12 @@ _Rate = Annotated[
         json_schema_input_type=_Fraction | Annotated[str, Field(pattern="^[0-9.]+ ?%$")],
     ),
 ]
+
+
+class Text(str):
+    """A string that knows the folder of its file, since only a component can tell that it is a path."""
+
+    folder: Path
 
 
 class Spec(BaseModel):

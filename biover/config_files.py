@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from biover.config import Text
 from biover.errors import ConfigError
 
 MAX_CONFIG_BYTES = 1 << 20
@@ -18,12 +19,6 @@ _ADVICE = {
     "mapping values are not allowed": "check the indentation up to here, and that a space follows each colon",
     "escape": "a backslash is special in double quotes; use / or single quotes",
 }
-
-
-class Text(str):
-    """A string that knows the folder of its file, since only a component can tell that it is a path."""
-
-    folder: Path
 
 
 class _Loader(yaml.SafeLoader):

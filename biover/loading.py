@@ -8,7 +8,6 @@ from typing import Any
 
 from biover import archive
 from biover.config import Config, validate
-from biover.config_files import parse_yaml
 from biover.errors import ConfigError, closest
 from biover.files import read_bytes
 from biover.inheritance import inherit
@@ -49,8 +48,11 @@ def assemble(content: Saved | dict[str, Any], path: Path) -> System:
 def read_config(path: Path) -> Saved | dict[str, Any]:
     """A trained system, or the content of a YAML file."""
     data = _read(path)
-    trained = archive.is_archive(data) or path.suffix == ".biover"
-    return Saved.read(data, path) if trained else parse_yaml(data, path)
+    if archive.is_archive(data) or path.suffix == ".biover":
+        return Saved.read(data, path)
+    from biover.config_files import parse_yaml  # a cold start seldom needs PyYAML
+
+    return parse_yaml(data, path)
 
 
 def shipped() -> list[str]:

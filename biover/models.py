@@ -80,10 +80,9 @@ def _download(model: ModelFile, path: Path) -> None:
                 raise ValueError("the download has the wrong SHA-256")
             data = file.read_bytes()
     except Exception as error:
-        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].removesuffix(": None.").rstrip(".")
         raise ModelError(
-            f"model {model.name} is not in {path.parent} and could not be downloaded ({cause}); get "
-            f"https://huggingface.co/{model.repository}/resolve/main/{model.filename} and run "
-            "`biover models import FILE`, or set BIOVER_MODELS to a folder that holds it"
+            f"model {model.name} is not in {path.parent} and could not be downloaded ({cause}); "
+            "`biover models list` shows where to get the files by hand, and `--config embedded` needs none"
         ) from error
     write_atomically(path, data)

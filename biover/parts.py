@@ -11,8 +11,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, ConfigDict, create_model
 from pydantic_core import to_jsonable_python
 
-from biover.config import Spec, validate
-from biover.config_files import Text
+from biover.config import Spec, Text, validate
 from biover.errors import BioverError, ConfigError, PluginError
 from biover.files import sha256, unreadable
 from biover.hooks import Stage
@@ -89,11 +88,17 @@ def build_offer(offer: Offer, parameters: Mapping[str, Any], folder: Path = Path
     with _blame(offer, "the type hints of its constructor"):
         model = schema(component)
     checked = validate(model, parameters, f"{stage} {name!r}", also=["fmr"] * (stage == "decide"))
-    values = {key: _resolve(value, parameters.get(key), folder) for key, value in checked}
+    values = {
+        key: _nested(value, _stage_of(_hints(component).get(key)), folder)
+        if isinstance(value, Spec)
+        else _resolve(value, parameters.get(key), folder)
+        for key, value in checked
+    }
     with _blame(offer, "its constructor"):
         instance = component(**{key: value.argument for key, value in values.items()})
-    if not isinstance(instance, CONTRACTS[stage]):
-        raise PluginError(f"{offer} lacks the methods of biover.{CONTRACTS[stage].__name__}")
+    if not isinstance(instance, contract := CONTRACTS[stage]):
+        missing = [name for name in dir(contract) if name[0] != "_" and not hasattr(instance, name)]
+        raise PluginError(f"{offer} lacks the methods of biover.{contract.__name__}: {', '.join(missing)}")
     saved = {key: value.saved for key, value in values.items()}
     identity = {key: value.identity for key, value in values.items()}
     return Part(offer, instance, {"use": name, **saved}, {"use": name, **identity})
@@ -102,7 +107,7 @@ def build_offer(offer: Offer, parameters: Mapping[str, Any], folder: Path = Path
 @functools.cache
 def schema(component: type) -> type[BaseModel]:
     """The model of a component's parameters. One typed as a stage's protocol takes a nested spec."""
-    hints = get_type_hints(component.__init__, include_extras=True)  # type: ignore[misc]
+    hints = _hints(component)
     fields: dict[str, Any] = {
         name: (_as_config(hints.get(name, Any)), ... if given.default is given.empty else given.default)
         for name, given in inspect.signature(component).parameters.items()
@@ -112,13 +117,22 @@ def schema(component: type) -> type[BaseModel]:
     return create_model(component.__name__, __config__=config, **fields)
 
 
+def _hints(component: type) -> dict[str, Any]:
+    return get_type_hints(component.__init__, include_extras=True)  # type: ignore[misc]
+
+
+def _stage_of(hint: Any) -> Stage | None:
+    """The stage whose protocol a parameter is typed as, if any."""
+    bare = get_args(hint)[0] if get_origin(hint) is Annotated else hint
+    return next((stage for stage, contract in CONTRACTS.items() if bare in (contract, contract | None)), None)
+
+
 def _as_config(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         bare, *notes = get_args(hint)
         return Annotated[_as_config(bare), *notes]
-    for contract in CONTRACTS.values():
-        if hint in (contract, contract | None):
-            return Spec if hint is contract else Spec | None
+    if _stage_of(hint):
+        return Spec | None if get_args(hint) else Spec
     return hint
 
 
@@ -129,10 +143,12 @@ class _Value:
     identity: Any
 
 
+def _nested(spec: Spec, stage: Stage | None, folder: Path) -> _Value:
+    part = build(spec, stage, folder)
+    return _Value(part.instance, part.spec, part.identity)
+
+
 def _resolve(value: Any, written: Any, folder: Path) -> _Value:
-    if isinstance(value, Spec):
-        nested = build(value, folder=folder)
-        return _Value(nested.instance, nested.spec, nested.identity)
     if isinstance(value, Path):
         return _resolve_path((written.folder if isinstance(written, Text) else folder) / value.expanduser())
     if isinstance(value, list | tuple) and any(isinstance(item, Path) for item in value):

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
@@ -28,9 +28,9 @@ class System:
     """Make one with `biover.load`. It is safe to share between threads."""
 
     name: str
-    pipeline: Pipeline
+    pipeline: Pipeline = field(repr=False)
     target_fmr: float
-    provenance: Provenance
+    provenance: Provenance = field(repr=False)
 
     @functools.cached_property
     def fingerprint(self) -> str:
@@ -67,7 +67,7 @@ class System:
         end: float | None = None,
     ) -> Verdict:
         """Check a claim against a still, a clip, or several of one capture."""
-        template.require(self.name, self.fingerprint)
+        self._require_own(template)
         return self.judge(
             template, self.observe(*probes, eyes=eyes, region=region, start=start, end=end), fmr=fmr
         )
@@ -117,7 +117,7 @@ class System:
     ) -> Decisions:
         """`judge` for every pair of a trial list, as arrays."""
         for template in templates:
-            template.require(self.name, self.fingerprint)
+            self._require_own(template)
         references = [template.features for template in templates]
         return decide(self.pipeline, references, captures, self.target_fmr if fmr is None else fmr)
 
@@ -138,6 +138,14 @@ class System:
     def save(self, path: str | PathLike[str]) -> None:
         write_atomically(Path(path), self.to_bytes())
 
+    def _require_own(self, template: object) -> None:
+        if not isinstance(template, Template):
+            raise InputError(
+                f"a claim starts with a Template, not a {type(template).__name__}; "
+                "get one from `enrol(photo)` or `Template.load(path)`"
+            )
+        template.require(self.name, self.fingerprint)
+
 
 def _check_count(sources: Sequence[object], eyes: ArrayLike | None, missing: str) -> None:
     if not sources:
@@ -151,6 +159,7 @@ def _known(value: float) -> float | None:
 
 
 def _explain(outcome: Outcome, fmr: float, target: float) -> str:
-    side = "within" if outcome is Outcome.MATCH else "more than"
     chance = f"{fmr:.0%} of strangers score" if fmr > 0.1 else f"1 stranger in {1 / fmr:,.0f} scores"
-    return f"{chance} this high, which is {side} the target of 1 in {1 / target:,.0f}"
+    if outcome is Outcome.MATCH:
+        return f"at most {chance} this high, which is within the target of 1 in {1 / target:,.0f}"
+    return f"{chance} this high, which is more often than the target of 1 in {1 / target:,.0f}"

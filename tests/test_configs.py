@@ -90,7 +90,14 @@ def test_a_config_as_editors_save_it_is_the_same_system(saved):
         (PLAIN + "augment: {use: a}", ": augment: write it as a list: [..., ...]"),
         (PLAIN + "score: {use: cosine}", ", line 6: the key 'score' is given twice; keep one"),
         (PLAIN.replace("  align", "\talign"), ", line 3: YAML takes no tabs here; use spaces"),
-        (PLAIN + "decide:\n  fmr: 0,1%", ": decide.fmr: takes a rate such as 0.001 or 0.1%, not '0,1%'"),
+        (
+            PLAIN + "decide:\n  fmr: 1 in 10",
+            ": decide.fmr: takes a rate such as 0.001 or 0.1%, not '1 in 10'",
+        ),
+        (
+            PLAIN.replace("use: cosine", "use: multi_condition, impostors: {use: cosine}"),
+            ": plugin 'cosine' (from biover) belongs under 'score', not 'source'",
+        ),
         (PLAIN + "decide: {fmr: 1}", ": decide.fmr: input should be less than 1, not 1"),
         (PLAIN + "decide: {fmr: 0,001}", ": decide.fmr: input should be greater than 0, not 0"),
         (PLAIN + "decide: 0.1%", ": decide: write it as {fmr: RATE, ...}"),

@@ -89,7 +89,7 @@ def test_a_refusal_says_how_to_get_the_file_and_no_other_system_steps_in(hub, em
     hub.files = {}
     done = run("compare", "passport.jpg", "door.jpg")
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
-    for words in ("403", MODELS["yunet"].filename, "biover models import", "BIOVER_MODELS"):
+    for words in ("yunet", "(403 Forbidden)", "biover models list", "--config embedded"):
         assert words in done.stderr
     assert not empty.exists()
 

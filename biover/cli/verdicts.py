@@ -37,7 +37,7 @@ def _probe(verdict: "Verdict") -> str:
     others = f", one of {verdict.people} people" if verdict.people > 1 else ""
     return (
         f"{face.size:.0f} px high at ({verdict.box.x:.0f}, {verdict.box.y:.0f}), yaw {round(face.yaw):+d}, "
-        f"pitch {round(face.pitch):+d}, sharpness {face.sharpness:.2f}{others}"
+        f"sharpness {face.sharpness:.2f}{others}"
     )
 
 

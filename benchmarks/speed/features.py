@@ -40,6 +40,7 @@ class Feature:
 
 _system = functools.cache(biover.load)
 _generator = functools.cache(load_generator)
+_seeds = itertools.count()
 
 
 def _files(field: str, *paths: Path) -> dict[str, Any]:
@@ -113,16 +114,19 @@ def _evaluate(inputs: Inputs, scale: int) -> Job:
 
 
 def _generate(_: Inputs, scale: int) -> Job:
-    seeds = range(4 * scale)
+    # The generator remembers its last few faces, so no seed is asked for twice.
+    count = 4 * scale
 
     def draw(_: biover.Gallery) -> None:
-        for seed in seeds:
+        for seed in itertools.islice(_seeds, count):
             Path(f"{seed}.png").write_bytes(encode(_generator().render(_generator().face(seed)).image))
 
     return Job(
         draw,
-        ["generate", "--seed", 0, "--count", len(seeds), "--out", "out"],
-        lambda: [("POST /v1/composite", {"json": {"seed": seed}}) for seed in seeds],
+        ["generate", "--seed", 0, "--count", count, "--out", "out"],
+        lambda: [
+            ("POST /v1/composite", {"json": {"seed": seed}}) for seed in itertools.islice(_seeds, count)
+        ],
     )
 
 

@@ -82,7 +82,9 @@ def _choose_tracks(
 ) -> str:
     """Fill in a capture's column from the track most like each reference, and return the capture's doubt."""
     usable = tracks[[not assessment.doubts[track] for track in tracks]]
-    if not len(usable):
+    if len(usable) == 1:
+        best = usable.repeat(len(scores))
+    elif not len(usable):
         best = tracks[scores[:, tracks].argmax(axis=1)]
     else:
         best = usable[np.lexsort((-scores[:, usable], assessment.fmr[:, usable]))[:, 0]]

@@ -51,7 +51,9 @@ class Evidence:
 
 def _legs(deviates: Floats) -> Floats:
     """How far each deviate lies from the pivot, within each stretch between two bends."""
-    return np.stack([np.clip(deviates, *leg) - np.clip(PIVOT, *leg) for leg in itertools.pairwise(BENDS)])
+    return np.stack(
+        [deviates.clip(low, high) - min(max(PIVOT, low), high) for low, high in itertools.pairwise(BENDS)]
+    )
 
 
 def _histograms(deviates: Floats, chosen: NDArray[np.bool_]) -> Floats:

@@ -1,6 +1,7 @@
 """The eight conditions that have statistics of their own: four sizes, frontal and turned."""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,14 +18,14 @@ REFERENCE = len(ANCHORS) - len(YAWS)  # large and frontal
 
 def locate(conditions: Sequence[Condition]) -> Floats:
     """The conditions as rows like those of `ANCHORS`, held within their range."""
-    sizes, yaws = np.array([(condition.size, condition.yaw) for condition in conditions]).T
-    return np.clip(np.column_stack([np.log2(np.maximum(sizes, 1)), np.abs(yaws)]), ANCHORS[0], ANCHORS[-1])
+    points = np.array([(math.log2(max(one.size, 1)), abs(one.yaw)) for one in conditions])
+    return np.minimum(np.maximum(points, ANCHORS[0]), ANCHORS[-1])
 
 
 def blend(points: Floats) -> Floats:
     """For each point, the weight of each anchor in a linear interpolation."""
     by_size, by_yaw = (
-        np.column_stack([np.interp(values, knots, one) for one in np.eye(len(knots))])
+        np.maximum(1 - np.abs(np.interp(values, knots, steps := np.arange(len(knots)))[:, None] - steps), 0)
         for values, knots in zip(points.T, (OCTAVES, YAWS), strict=True)
     )
     return (by_size[:, :, None] * by_yaw[:, None, :]).reshape(len(points), -1)

@@ -13,7 +13,6 @@ from pydantic import Field
 from biover import Face, FaceSource, Features, Floats, InputError, Training
 from biover_plugins.learnt import Learnt
 from biover_plugins.scoring.conditions import ANCHORS, OCTAVES, REFERENCE, blend, locate, nearest
-from biover_plugins.scoring.cosine import unit
 from biover_plugins.scoring.look_alikes import discount
 
 # The next two have an entry for each of ANCHORS: 24, 36, 56 and 112 px, each frontal and then turned.
@@ -39,6 +38,11 @@ class _Rows:
     points: Floats
     synthetic: NDArray[np.bool_]
     starts: NDArray[np.intp]
+
+    @functools.cached_property
+    def shares(self) -> Floats:
+        """Of each anchor, in each row's condition."""
+        return blend(self.points)
 
     def mean(self, values: Floats, weights: Floats) -> Floats:
         """Each person's weighted mean of `values`."""
@@ -72,7 +76,7 @@ class MultiCondition(Learnt):
     def fit(self, training: Training) -> None:
         views = self._rows([training.enrol(face) for face in _references(training)])
         frames = self._rows([training.features])
-        shares = blend(frames.points) + PRIOR / len(frames.points)
+        shares = frames.shares + PRIOR / len(frames.points)
         portraits = self.impostors.portraits() if self.impostors else []
         cohort = [training.pipeline.extract([training.preprocess(one)]).vectors[0] for one in portraits]
         state = {
@@ -85,7 +89,7 @@ class MultiCondition(Learnt):
     def compare(self, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
         views, (fused, anchors) = self._rows(references), self._fused(probes)
         scores = np.empty((len(references), len(probes)))
-        for anchor in np.unique(anchors):
+        for anchor in set(anchors.tolist()):
             joined = self._weighted(views.merged(anchor) - self.arrays["references"][anchor], anchor)
             chosen, cohort = self._weighted(fused[anchors == anchor], anchor), self._cohort(anchor)
             alike = discount(joined, chosen, cohort) if len(cohort) else 0
@@ -111,7 +115,7 @@ class MultiCondition(Learnt):
     def _cohort(self, anchor: int) -> Floats:
         if anchor not in self.model:
             centred = self.arrays["cohort"].astype(np.float64) - self.arrays["references"][REFERENCE]
-            self.model[anchor] = self._weighted(centred, anchor)
+            self.model[anchor] = self._weighted(centred, anchor).astype(np.float32)
         return self.model[anchor]
 
     def _rows(self, people: Sequence[Features]) -> _Rows:
@@ -122,19 +126,22 @@ class MultiCondition(Learnt):
         )
 
     def _centred(self, frames: _Rows) -> Floats:
-        return self._weighted(frames.vectors - blend(frames.points) @ self.arrays["probes"])
+        return self._weighted(frames.vectors - frames.shares @ self.arrays["probes"])
 
     def _fused(self, probes: Sequence[Features]) -> tuple[Floats, NDArray[np.intp]]:
         """One vector for each probe, free of its frames' conditions, and the anchor nearest to those."""
         frames = self._rows(probes)
-        weights = blend(frames.points) @ FRAME_WEIGHTS
+        weights = frames.shares @ FRAME_WEIGHTS
         return frames.mean(self._centred(frames), weights), nearest(frames.mean(frames.points, weights))
 
     def _weighted(self, vectors: Floats, anchor: int | None = None) -> Floats:
         """Unit vectors in which the map has its weight for that anchor, or else the embedding's weight."""
-        embedding, feature_map = np.hsplit(vectors.astype(np.float64), [self.embedding])
-        weight = 1.0 if anchor is None else np.sqrt(MAP_WEIGHTS[anchor])
-        return unit(np.hstack([unit(embedding), weight * unit(feature_map)]))
+        rows = vectors.astype(np.float64)
+        embedding, feature_map = rows[:, : self.embedding], rows[:, self.embedding :]
+        weight = 0 if not feature_map.size else 1 if anchor is None else MAP_WEIGHTS[anchor]
+        for part, share in (embedding, 1 / (1 + weight)), (feature_map, weight / (1 + weight)):
+            part *= np.sqrt(share / np.maximum(np.vecdot(part, part), 1e-60))[:, None]
+        return rows
 
 
 def _references(training: Training) -> list[Face]:

@@ -9,6 +9,7 @@ from .errors import ModelError as ModelError
 from .errors import PluginError as PluginError
 from .errors import TemplateError as TemplateError
 from .evaluation.calibration import calibrate as calibrate
+from .evaluation.cctv import simulate_probe as simulate_probe
 from .evaluation.evaluating import Evaluation as Evaluation
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.saving import save_evaluations as save_evaluations

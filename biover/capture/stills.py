@@ -12,6 +12,7 @@ from biover.portrait.upright import SURE
 
 # A detector also fires on a large face that lies on its side, but less surely, and calls it frontal.
 LARGE, FRONTAL = 90, 35  # px, degrees
+MARGIN = 0.03  # of confidence, by which another turn must beat the still as it came
 
 
 def look(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sighting]:
@@ -33,10 +34,10 @@ def _upright(
     """A scan, or a phone's photo that has lost its metadata, may lie at any quarter turn."""
     doubtful = found and found[0].box.height >= LARGE and _surest(found) < SURE
     if doubtful and abs(pipeline.align(image, found[:1])[0].condition.yaw) < FRONTAL:
-        for turn in TURNS[1:]:
-            again = pipeline.detect(turned := turn.apply(image))
-            if _surest(again) >= max(SURE, _surest(found) + 0.03):
-                return turn, turned, again
+        others = [(turn, turned := turn.apply(image), pipeline.detect(turned)) for turn in TURNS[1:]]
+        best = max(others, key=lambda other: _surest(other[2]))
+        if _surest(best[2]) >= max(SURE - MARGIN, _surest(found) + MARGIN):
+            return best
     return TURNS[0], image, found
 
 

@@ -10,7 +10,7 @@ from biover.faces import Detection, Floats, Image
 from biover.media.frames import shrunk
 
 # Detectors also fire on a face that is sideways or upside down, with wrong landmarks and less confidence.
-SURE = 0.92
+SURE = 0.9
 
 _SIDE, _FACE = 64, 48  # px, of the sample and of the face in it
 _MIDDLE = (_SIDE - 1) / 2

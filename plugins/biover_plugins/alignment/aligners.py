@@ -24,7 +24,7 @@ class _Similarity:
 
     def align(self, image: Image, detections: Sequence[Detection]) -> list[Face]:
         return [
-            aligned_face(image, one, similarity(one.landmarks, self.target), self.size, border=self.border)
+            aligned_face(image, one, similarity(one.landmarks, self.target), self.size, self.border)
             for one in detections
         ]
 

@@ -1,38 +1,37 @@
 """Measuring a face's pose, size and sharpness."""
 
+import math
+
 import cv2
 import numpy as np
 
 from biover import Condition, Detection, Face, Floats, Image
-from biover_plugins.alignment.geometry import FRONTAL, complete, similarity, transform, warp
+from biover_plugins.alignment.geometry import FRONTAL, complete, similarity, transform
+from biover_plugins.alignment.pyramid import warp
+
+_DETAILED = 112  # px; an aligned face this large has all the detail that sharpness reads
 
 
 def aligned_face(
-    image: Image,
-    detection: Detection,
-    matrix: Floats,
-    width: int,
-    height: int | None = None,
-    border: int = cv2.BORDER_REPLICATE,
+    image: Image, detection: Detection, matrix: Floats, size: int, border: int = cv2.BORDER_REPLICATE
 ) -> Face:
     """The face that `matrix` cuts out of the picture, with its measured condition."""
     landmarks = complete(detection.landmarks)
-    yaw, pitch = pose(landmarks)
-    condition = Condition(yaw, pitch, float(detection.box.height), sharpness(image, landmarks))
-    return Face(warp(image, matrix, width, height, border), transform(matrix, landmarks), condition)
+    aligned, placed = warp(image, matrix, size, border=border), transform(matrix, landmarks)
+    sharp = sharpness(aligned, placed) if size >= _DETAILED else sharpness(image, landmarks)
+    return Face(aligned, placed, Condition(*pose(landmarks), float(detection.box.height), sharp))
 
 
 def pose(landmarks: Floats) -> tuple[float, float]:
     """Yaw and pitch in degrees, from where the nose lies against the line from the eyes to the mouth."""
-    eyes, nose, mouth = landmarks[:2].mean(axis=0), landmarks[2], landmarks[3:].mean(axis=0)
-    down = mouth - eyes
-    right = np.array([down[1], -down[0]])
-    length = max(float(down @ down), 1e-9)
-    aside, along = (nose - eyes) @ right / length, (nose - eyes) @ down / length
-    width = abs((landmarks[1] - landmarks[0]) @ right) / length
-    yaw = np.degrees(np.arctan2(aside / _NOSE_DEPTH, width / _EYE_DISTANCE))
-    pitch = np.degrees(np.arctan((_NOSE_DROP - along) / _NOSE_DEPTH))
-    return float(yaw), float(pitch)
+    left, right, nose, *corners = (complex(x, y) for x, y in landmarks.tolist())
+    eyes = (left + right) / 2
+    down = sum(corners) / 2 - eyes
+    # Multiplying by this puts the eyes at 0 and the mouth at 1j.
+    upright = 1j * down.conjugate() / max(abs(down) ** 2, 1e-9)
+    tip, width = (nose - eyes) * upright, abs(((right - left) * upright).real)
+    yaw = math.atan2(tip.real / _NOSE_DEPTH, width / _EYE_DISTANCE)
+    return math.degrees(yaw), math.degrees(math.atan((_NOSE_DROP - tip.imag) / _NOSE_DEPTH))
 
 
 # An average face, in units of the drop from the eyes to the mouth.
@@ -48,10 +47,10 @@ def sharpness(image: Image, landmarks: Floats) -> float:
     grey = cv2.cvtColor(inner, cv2.COLOR_RGB2GRAY).astype(np.float32)
     blurred = np.asarray(cv2.GaussianBlur(grey, (0, 0), 1.5), np.float32)
     before, after = _edge_strength(grey, _ROUNDING), _edge_strength(blurred, 0)
-    return float(np.clip((1 - after / before) / 0.5, 0, 1)) if before > 0 else 0.0
+    return min(max((1 - after / before) / 0.5, 0.0), 1.0) if before > 0 else 0.0
 
 
 def _edge_strength(grey: Floats, noise: float) -> float:
     inner = grey[3:-3, 3:-3]  # the blur's own border would count as lost detail
-    energy = np.square(np.diff(inner, axis=0)).mean() + np.square(np.diff(inner, axis=1)).mean()
-    return float(np.sqrt(max(energy - noise, 0)))
+    squares = cv2.norm(inner[1:], inner[:-1]) ** 2 + cv2.norm(inner[:, 1:], inner[:, :-1]) ** 2
+    return math.sqrt(max(squares / inner[1:].size - noise, 0))

@@ -10,7 +10,8 @@ import numpy as np
 from biover import Detection, Face, Image, InputError, Training
 from biover_plugins.alignment.aligners import Size
 from biover_plugins.alignment.condition import aligned_face
-from biover_plugins.alignment.geometry import complete, warp
+from biover_plugins.alignment.geometry import complete
+from biover_plugins.alignment.pyramid import warp
 from biover_plugins.embedded.frames import WIDE, Points, as_pairs, as_points, frames_of, to_window
 from biover_plugins.embedded.perceptron import Perceptron
 from biover_plugins.embedded.training import FEWEST_FACES, fit_pose, labelled

@@ -7,6 +7,7 @@ from biover import Component, ModelFile, hookimpl
 def biover_components() -> list[Component]:
     return [
         Component("yunet", "detect", f"{__name__}.yunet:YuNet"),
+        Component("landmark_regression", "model", f"{__name__}.regression:LandmarkRegression"),
         Component("onnx", "extract", f"{__name__}.extractor:OnnxExtractor"),
         Component("onnx_map", "extract", f"{__name__}.map_extractor:MapExtractor"),
     ]

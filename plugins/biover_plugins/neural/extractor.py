@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from biover import ConfigError, Face, Floats, Image, model_path
-from biover_plugins.neural.engine import Network, Recipe
+from biover import ConfigError, Face, Floats, Image
+from biover_plugins.neural.engine import Network
+from biover_plugins.neural.recipe import Recipe
 
 Model = Annotated[str, Field(description="A name from `biover models`.")]
 File = Annotated[Path | None, Field(description="An ONNX file, in place of `model`.")]
@@ -36,7 +37,7 @@ class OnnxExtractor:
     ) -> None:
         self.size = size
         recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
-        self._network = Network(lambda: file or model_path(model), recipe)
+        self._network = Network(file or model, recipe)
 
     def extract(self, faces: Sequence[Face]) -> Floats:
         return np.stack([self.run(face.image)[0].ravel() for face in faces])

@@ -10,10 +10,11 @@ from onnx.reference import ReferenceEvaluator
 
 from biover import ConfigError, ModelError
 from biover_plugins.neural import runtime
-from biover_plugins.neural.engine import Recipe
+from biover_plugins.neural.recipe import Recipe
 
 # AVX2 adds two products in 16 bits, which weights of 7 bits can't overflow.
 WEIGHT_LEVELS = 63
+WIDE = 64  # input channels; with fewer, the rounding errors don't average out, and small faces are lost
 
 
 def prepare(path: Path, recipe: Recipe) -> Any:
@@ -25,12 +26,15 @@ def prepare(path: Path, recipe: Recipe) -> Any:
         raise ModelError(
             f"{path} is not an ONNX model that takes one RGB picture of that size: {cause}"
         ) from error
-    names = {name for node in model.get_ops() for output in node.outputs() for name in output.get_names()}
-    for tap in set(recipe.taps) - names:
-        raise ConfigError(f"{path.name} has no tensor named {tap!r}; give the name of a node's output")
-    model.add_outputs(list(recipe.taps))
+    for tap in recipe.taps:
+        if (port := runtime.tensor(model, tap)) is None or len(port.get_partial_shape()) != 4:
+            raise ConfigError(
+                f"{path.name} has no feature map named {tap!r}; give the name of a node's output"
+            )
+        model.add_outputs(runtime.ops().transpose(port, [0, 2, 3, 1]).output(0))
+    model = recipe.rebuilt(model)
     if recipe.int8_range and runtime.precision() == "int8":
-        _quantise(model, *recipe.int8_range)
+        _quantise(model, recipe.int8_range, raw=(recipe.mean, recipe.scale) == (0, 1))
     return _with_preprocessing(model, recipe)
 
 
@@ -60,26 +64,34 @@ def fold_weights(path: Path) -> bytes:
     ).SerializeToString()
 
 
-def _quantise(model: Any, low: float, high: float) -> None:
-    """Run the 1x1 convolutions, which are most of the work, in 8 bits, and keep dense layers' weights so."""
-    ops = runtime.openvino().opset13
+def _quantise(model: Any, inner: tuple[float, float], raw: bool) -> None:
+    """Run the wide 1x1 convolutions, which are most of the work, in 8 bits, and store dense layers so.
+
+    If the network takes `raw` pixels, a convolution that reads them runs in 8 bits too.
+    """
     for node in model.get_ordered_ops():
         kind = node.get_type_name()
         if kind not in ("Convolution", "MatMul") or node.input_value(1).node.get_type_name() != "Constant":
             continue
         weights = node.input_value(1).node.data
-        if kind == "Convolution" and weights.shape[2:] == (1, 1):
-            limits = np.float32(low), np.float32(high)
-            node.input(0).replace_source_output(
-                ops.fake_quantize(node.input_value(0), *limits * 2, 256).output(0)
-            )
-            node.input(1).replace_source_output(_rounded(weights, WEIGHT_LEVELS))
-        elif kind == "MatMul":
+        if kind == "MatMul":
             node.input(1).replace_source_output(_rounded(weights, 127))
+        elif node.input_value(0).node.get_type_name() == "Parameter":
+            if raw:
+                _quantise_convolution(node, weights, (0, 255))
+        elif weights.shape[2:] == (1, 1) and weights.shape[1] >= WIDE:
+            _quantise_convolution(node, weights, inner)
+
+
+def _quantise_convolution(node: Any, weights: Any, span: tuple[float, float]) -> None:
+    low, high = map(np.float32, span)
+    rounded = runtime.ops().fake_quantize(node.input_value(0), low, high, low, high, 256)
+    node.input(0).replace_source_output(rounded.output(0))
+    node.input(1).replace_source_output(_rounded(weights, WEIGHT_LEVELS))
 
 
 def _rounded(weights: Any, levels: int) -> Any:
-    ops = runtime.openvino().opset13
+    ops = runtime.ops()
     step = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True) / levels + 1e-30
     whole = ops.constant(np.rint(weights / step).astype(np.int8))
     return ops.multiply(ops.convert(whole, np.float32), step.astype(np.float32)).output(0)

@@ -1,64 +1,62 @@
-"""A second detection of one face, at the size at which YuNet places landmarks best.
+"""A second detection of one face, with its landmarks corrected from YuNet's inner features.
 
-A small face is placed most steadily at 68 px, but there the network is blind to roll. It follows roll only
-from about 200 px, which helps if the face has the detail to fill them.
+YuNet places a small face most steadily at 68 px, but there its own landmarks are blind to roll and stray on
+a profile. Its feature maps still know better, and a linear regression reads that off them.
 """
 
-from typing import NamedTuple
+import math
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from biover import Box, Detection, Image
-from biover_plugins.alignment.geometry import transform, warp
-from biover_plugins.neural.grids import Grids
+from biover import Detection, Floats
+from biover_plugins.alignment.condition import pose
+from biover_plugins.alignment.pyramid import Pyramid
+from biover_plugins.neural.engine import Network
+from biover_plugins.neural.grids import read_faces
+from biover_plugins.neural.heads import YuNetRecipe
+from biover_plugins.neural.windows import Window
 
-SMALL, LARGE = 44, 90  # px; between these heights, one look of each kind is blended
+SIDE, FACE = 96, 68  # px, of the window and of the face in it
 LEAST_CONFIDENCE = 0.1
-NOSE_BIAS = 0.028  # eye distances; YuNet puts the nose this far left, which reads as 3 degrees of yaw
-_MIRRORED = [1, 0, 2, 4, 3]
+YAWS = 15, 40  # degrees; between these, the regression for frontal faces gives way to that for turned ones
 
 
-class _Window(NamedTuple):
-    side: int
-    face: int
-    mirrored: bool = False
+@dataclass(frozen=True, eq=False)
+class Look:
+    window: Window
+    face: Detection  # in the window
+    features: Floats
+
+    @property
+    def inputs(self) -> Floats:
+        """Of the regression: the features, the ten coordinates that YuNet gave, and a constant."""
+        return np.concatenate([self.features, self.face.landmarks.ravel(), [1]], dtype=np.float32)
+
+    @property
+    def shares(self) -> Floats:
+        """Of the frontal regression, and of the turned one."""
+        turned = min(max((abs(pose(self.face.landmarks)[0]) - YAWS[0]) / (YAWS[1] - YAWS[0]), 0), 1)
+        return np.array([1 - turned, turned])
+
+    def corrected(self, weights: Floats) -> Detection:
+        """The face in the picture."""
+        shift = self.shares @ (weights @ self.inputs)
+        return self.window.outside(replace(self.face, landmarks=self.face.landmarks + shift.reshape(5, 2)))
 
 
-_STEADY, _DETAILED = _Window(96, 68), _Window(256, 220)
+class Looker:
+    def __init__(self) -> None:
+        self._network = Network("yunet", YuNetRecipe((SIDE, SIDE), features=True))
+
+    def look(self, pyramid: Pyramid, rough: Detection, roll: float = 0.0) -> Look | None:
+        window = Window.about(rough.box, SIDE, FACE, pose(rough.landmarks)[0] < 0, roll)
+        cells, features = self._network(window.cut(pyramid))
+        face = window.middle(read_faces(cells, (SIDE, SIDE), LEAST_CONFIDENCE))
+        return Look(window, face, features) if face else None
 
 
-def look(grids: Grids, image: Image, box: Box) -> Detection | None:
-    if box.height >= LARGE:
-        return _look(grids, image, box, _DETAILED) or _look(grids, image, box, _STEADY)
-    second = _STEADY if box.height < SMALL else _DETAILED
-    looks = [_look(grids, image, box, window) for window in (_STEADY, second._replace(mirrored=True))]
-    seen = [one for one in looks if one]
-    return _mean(seen) if seen else None
-
-
-def _look(grids: Grids, image: Image, box: Box, window: _Window) -> Detection | None:
-    zoom = window.face / box.height
-    corner = np.array(box.centre) - window.side / 2 / zoom
-    picture = warp(image, np.column_stack([zoom * np.eye(2), (zoom - 1) / 2 - zoom * corner]), window.side)
-    picture = np.asarray(cv2.flip(picture, 1)) if window.mirrored else picture
-    middle = Box(*[window.side / 4] * 2, *[window.side / 2] * 2)
-    for one in grids.faces(picture, LEAST_CONFIDENCE):
-        if middle.contains(*one.box.centre):
-            one.landmarks[2] += NOSE_BIAS * (one.landmarks[1] - one.landmarks[0])
-            return (_mirrored(one, window.side) if window.mirrored else one).moved(1 / zoom, *corner.tolist())
-    return None
-
-
-def _mirrored(face: Detection, side: int) -> Detection:
-    box = face.box._replace(x=side - face.box.x - face.box.width)
-    landmarks = transform(np.array([[-1.0, 0, side - 1], [0, 1, 0]]), face.landmarks)
-    return Detection(box, landmarks[_MIRRORED], face.confidence)
-
-
-def _mean(looks: list[Detection]) -> Detection:
-    weights = np.array([one.confidence for one in looks]) ** 4
-    weights /= weights.sum()
-    box = Box(*(weights @ np.array([one.box for one in looks])).tolist())
-    landmarks = np.tensordot(weights, np.array([one.landmarks for one in looks]), 1)
-    return Detection(box, landmarks, max(one.confidence for one in looks))
+def roll_of(face: Detection) -> float:
+    """Radians clockwise, by the line from the eyes to the mouth, which a profile has too."""
+    x, y = (face.landmarks[3] + face.landmarks[4] - face.landmarks[0] - face.landmarks[1]).tolist()
+    return math.atan2(-x, y)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -62,14 +63,14 @@ class MapExtractor(Learnt, OnnxExtractor):
     def _describe(self, face: Face) -> Floats:
         embedding, cells = self._outputs(face)
         # A row of the map at a time: a larger product wakes BLAS's threads, which then starve the network's.
-        rows = np.array_split(cells, math.isqrt(len(cells)))
-        reduced = unit(np.vstack([row @ self.arrays["projection"] for row in rows]) - self.arrays["mean"])
+        rows = cells.reshape(math.isqrt(len(cells)), -1, cells.shape[1]) @ self.arrays["projection"]
+        reduced = unit(rows.reshape(len(cells), -1) - self.arrays["mean"])
         return np.concatenate([unit(embedding), unit(reduced.ravel())])
 
     def _outputs(self, face: Face) -> tuple[Floats, Floats]:
         """The embedding, and a row of channels for each cell of the map."""
         # With every turned face looking right, a cell always shows the same part of the head.
         embedding, *_, feature_map = self.run(
-            face.image[:, ::-1] if face.condition.yaw < -TURNED else face.image
+            np.asarray(cv2.flip(face.image, 1)) if face.condition.yaw < -TURNED else face.image
         )
-        return embedding.ravel(), feature_map.reshape(len(feature_map), -1).T
+        return embedding.ravel(), feature_map.reshape(-1, feature_map.shape[-1])

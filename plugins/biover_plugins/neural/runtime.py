@@ -27,6 +27,17 @@ def openvino() -> Any:
     return openvino
 
 
+def ops() -> Any:
+    return openvino().opset13
+
+
+def tensor(model: Any, name: str) -> Any:
+    """The inner tensor of that name, or None."""
+    return next(
+        (port for node in model.get_ops() for port in node.outputs() if name in port.get_names()), None
+    )
+
+
 @functools.cache
 def core() -> Any:
     return openvino().Core()

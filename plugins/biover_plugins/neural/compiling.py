@@ -1,0 +1,58 @@
+"""A network compiled for this machine, once. That takes a second or two, so the user's cache keeps it."""
+
+import contextlib
+import hashlib
+import io
+import zlib
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from biover import InputError, model_path, write_atomically
+from biover_plugins.neural import runtime
+from biover_plugins.neural.recipe import Recipe
+
+_CHECKSUM = 4  # bytes
+_GRAPH_SOURCES = ("graphs.py", "heads.py")
+
+
+def compiled(model: str | Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
+    path = model if isinstance(model, Path) else model_path(model)
+    cached = platformdirs.user_cache_path("biover") / f"{_key(path, recipe)}.blob"
+    with contextlib.suppress(OSError, RuntimeError):
+        if (blob := _read(cached)) is not None:
+            return runtime.core().import_model(blob, "CPU", settings)
+    from biover_plugins.neural.graphs import prepare
+
+    network = runtime.core().compile_model(prepare(path, recipe), "CPU", settings)
+    network.export_model(file := io.BytesIO())
+    with contextlib.suppress(InputError):  # a read-only home only makes each start slower
+        write_atomically(cached, _checksum(file.getvalue()) + file.getvalue())
+    return network
+
+
+def _read(cached: Path) -> Any:
+    """The blob, or None if it is damaged. OpenVINO would copy bytes twice, but not a tensor."""
+    ov = runtime.openvino()
+    with cached.open("rb") as file:
+        checksum = file.read(_CHECKSUM)
+        blob = ov.Tensor(ov.Type.u8, [max(cached.stat().st_size - _CHECKSUM, 1)])
+        file.readinto(blob.data)
+    return blob if checksum == _checksum(blob.data) else None
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM)
+
+
+def _key(path: Path, recipe: Recipe) -> str:
+    device = [
+        runtime.core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    ]
+    key = hashlib.sha256(repr((recipe, runtime.precision(), runtime.openvino().__version__, device)).encode())
+    for source in _GRAPH_SOURCES:
+        key.update(Path(__file__).with_name(source).read_bytes())
+    with path.open("rb") as file:
+        key.update(hashlib.file_digest(file, "sha256").digest())
+    return key.hexdigest()[:32]

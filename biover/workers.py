@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BATCH = 16  # items in one Dask task, which costs a few milliseconds of its own
+THREADS = 2  # for each core: while one waits for the interpreter, the other has a network running
 AHEAD = 4  # tasks in hand for each thread, so that one slow item leaves none idle
 CONNECT_SECONDS = 10
 
@@ -42,9 +43,9 @@ def _on_threads(
 ) -> Generator[Result, None, None]:
     from joblib import cpu_count  # unlike the standard library's, it heeds a container's quota
 
-    pool = ThreadPoolExecutor(cores := cpu_count())
+    pool = ThreadPoolExecutor(threads := THREADS * cpu_count())
     try:
-        yield from _in_order((pool.submit(job, system, item) for item in items), AHEAD * cores)
+        yield from _in_order((pool.submit(job, system, item) for item in items), AHEAD * threads)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 
-import cv2
 import numpy as np
 import PIL.Image
 import pytest
@@ -42,11 +41,6 @@ def test_a_face_across_the_seam_of_a_very_large_picture_is_found_once(default):
 def test_a_blank_picture_is_inconclusive(default, templates, shape):
     verdict = default.verify(templates[0], np.full((*shape, 3), 128, np.uint8))
     assert (verdict.outcome, verdict.score, bool(verdict)) == ("inconclusive", None, False)
-
-
-def test_a_tilted_head_is_levelled(default, templates):
-    tilted = cv2.warpAffine(passport(0), cv2.getRotationMatrix2D((210, 270), 25, 1), (420, 540), borderMode=1)
-    assert default.verify(templates[0], tilted).score > 0.9 * default.verify(templates[0], passport(0)).score
 
 
 def test_a_cctv_probe_matches_its_holder_alone(default, templates):

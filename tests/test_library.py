@@ -133,3 +133,12 @@ def test_saving_replaces_only_a_file(default, tmp_path, make):
     make(tmp_path / "out")
     with pytest.raises(biover.InputError, match="folder or a device"):
         default.save(tmp_path / "out")
+
+
+def test_a_claim_that_starts_with_a_photo_is_refused(default, desk):
+    with pytest.raises(biover.InputError, match=r"starts with a Template, not a str.*enrol"):
+        default.verify("passport.jpg", "door.jpg")
+
+
+def test_a_system_shows_as_its_name_and_target(default):
+    assert repr(default) == "System(name='default', target_fmr=0.001)"

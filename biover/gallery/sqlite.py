@@ -43,7 +43,7 @@ class SQLite(Database):
         # With mode=rw, only `prepare` ever makes the file.
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=rw",
-            LOCK_TIMEOUT,
+            timeout=LOCK_TIMEOUT,
             isolation_level=None,
             check_same_thread=False,
             uri=True,

@@ -1,6 +1,7 @@
 """The data that moves between stages. Images are RGB uint8, and points are (x, y) pixel centres."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -75,9 +76,7 @@ class Detection:
     @classmethod
     def at(cls, points: ArrayLike) -> Self:
         """A face at known positions: the two eyes, or all five landmarks."""
-        given = np.asarray(points, dtype=np.float64)
-        if given.shape not in ((2, 2), (5, 2)) or not np.isfinite(given[:2]).all():
-            raise InputError("eye positions must be two (x, y) points, or the five landmarks")
+        given = _points(points)
         landmarks = np.vstack([given, np.full((5 - len(given), 2), np.nan)])
         eyes = landmarks[:2].mean(axis=0)
         # Eye distance shrinks with yaw, and the drop to the mouth does not.
@@ -98,6 +97,14 @@ class Detection:
             self.box.x * scale + x, self.box.y * scale + y, self.box.width * scale, self.box.height * scale
         )
         return Detection(box, (self.landmarks + 0.5) * scale - 0.5 + (x, y), self.confidence)
+
+
+def _points(points: ArrayLike) -> Floats:
+    with suppress(ValueError, TypeError):
+        given = np.asarray(points, dtype=np.float64)
+        if given.shape in ((2, 2), (5, 2)) and np.isfinite(given[:2]).all() and not np.isinf(given).any():
+            return given
+    raise InputError("eye positions must be two (x, y) points, or the five landmarks")
 
 
 @dataclass(frozen=True, eq=False)

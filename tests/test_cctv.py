@@ -1,6 +1,7 @@
 """Small, turned and crowded stills, and the parts that `default` scores them with."""
 
 import dataclasses
+import io
 
 import numpy as np
 import PIL.Image
@@ -72,12 +73,21 @@ def test_a_crowd_too_large_for_the_target_is_inconclusive(default, templates):
         ({"region": (0, 0, 0, 50)}, "at least 1"),
         ({"region": (0, 0, float("nan"), 50)}, "a region is"),
         ({"eyes": [(900, 10), (950, 10)]}, "outside the probe"),
+        ({"eyes": [(90, 10), (150,)]}, "two .x, y. points"),
+        ({"eyes": [(90, 10), (150, 10), *[(np.inf, 50)] * 3]}, "two .x, y. points"),
         ({"eyes": [(90, 10), (150, 10)], "region": (0, 0, 9, 9)}, "not both"),
     ],
 )
 def test_a_selection_that_cannot_be_meant_is_refused(default, templates, options, message):
     with pytest.raises(biover.InputError, match=message):
         default.verify(templates[0], snapshot(0), **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}])
+def test_a_jpeg_that_was_copied_as_text_is_refused(default, templates, options):
+    PIL.Image.fromarray(snapshot(0)).save(file := io.BytesIO(), "JPEG", **options)
+    with pytest.raises(biover.InputError, match="copied as text"):
+        default.verify(templates[0], file.getvalue().replace(b"\n", b"\r\n"))
 
 
 def test_a_template_holds_a_low_resolution_view_in_under_16_kb(templates):

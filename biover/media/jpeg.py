@@ -25,7 +25,14 @@ def decode(opened: Input, data: bytes) -> Image | None:
         except ValueError as error:
             if _LOST_PIXELS.search(str(error)):
                 raise
+            if _copied_as_text(data):
+                raise ValueError("it was copied as text, which changed its line endings") from error
     return None
+
+
+def _copied_as_text(data: bytes) -> bool:
+    """Whether every LF follows a CR. In a sound file 1 in 256 does, and Pillow would give noise."""
+    return data.count(b"\n") == data.count(b"\r\n") > 2
 
 
 def may_be_turned(data: bytes) -> bool:

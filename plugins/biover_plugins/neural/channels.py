@@ -44,7 +44,10 @@ class ChannelStatistics:
             return None
         padded = total + SHRINKAGE * np.trace(total) / len(total) * np.eye(len(total))
         directions = eigh(shared + np.transpose(shared), padded)[1][:, ::-1][:, :count]
-        return (directions / np.sqrt((total @ directions * directions).sum(axis=0))).astype(np.float32)
+        variances = (total @ directions * directions).sum(axis=0)
+        # A channel that never fires has no variance, and gets no weight.
+        alive = variances > 1e-9 * variances.max()
+        return (directions / np.sqrt(np.where(alive, variances, np.inf))).astype(np.float32)
 
     def _centred(self) -> tuple[Floats, dict[str, dict[int, Floats]]]:
         """The channels' covariance, and each person's mean map in each condition, about that condition's."""

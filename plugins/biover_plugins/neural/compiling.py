@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import time
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ import platformdirs
 from biover import InputError, model_path, write_atomically
 from biover_plugins.neural import runtime
 from biover_plugins.neural.recipe import Recipe
+
+KEPT_DAYS = 30  # since a blob was last read
 
 _CHECKSUM = 4  # bytes
 _GRAPH_SOURCES = ("graphs.py", "heads.py")
@@ -29,7 +32,16 @@ def compiled(model: str | Path, recipe: Recipe, settings: dict[str, Any]) -> Any
     network.export_model(file := io.BytesIO())
     with contextlib.suppress(InputError):  # a read-only home only makes each start slower
         write_atomically(cached, _checksum(file.getvalue()) + file.getvalue())
+    _prune(cached.parent)
     return network
+
+
+def _prune(folder: Path) -> None:
+    """Each upgrade leaves blobs that nothing will read again. One that is still wanted is compiled anew."""
+    with contextlib.suppress(OSError):
+        for blob in folder.glob("*.blob"):
+            if time.time() - blob.stat().st_atime > KEPT_DAYS * 24 * 3600:
+                blob.unlink()
 
 
 def _read(cached: Path) -> Any:

@@ -35,6 +35,12 @@ class OnnxExtractor:
         scale: Annotated[float, Field(gt=0)] = 1.0,
         int8_range: Int8Range = None,
     ) -> None:
+        if model.lower().endswith(".onnx"):
+            raise ConfigError(f"`model` is a name from `biover models`; for a file, write `file: {model}`")
+        if file and file.is_dir():
+            raise ConfigError(f"{file} is a folder; give the ONNX file in it")
+        if int8_range and int8_range[0] >= int8_range[1]:
+            raise ConfigError(f"int8_range must rise, such as [-4, 10]; got {list(int8_range)}")
         self.size = size
         recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
         self._network = Network(file or model, recipe)

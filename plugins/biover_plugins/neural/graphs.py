@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from onnx.external_data_helper import uses_external_data
 from onnx.reference import ReferenceEvaluator
 
 from biover import ConfigError, ModelError
@@ -18,14 +19,7 @@ WIDE = 64  # input channels; with fewer, the rounding errors don't average out, 
 
 
 def prepare(path: Path, recipe: Recipe) -> Any:
-    try:
-        model = runtime.core().read_model(fold_weights(path))
-        model.reshape([1, 3, *recipe.shape])
-    except Exception as error:
-        cause = "".join(str(error).strip().splitlines()[-1:])
-        raise ModelError(
-            f"{path} is not an ONNX model that takes one RGB picture of that size: {cause}"
-        ) from error
+    model = _read(path, recipe.shape)
     for tap in recipe.taps:
         if (port := runtime.tensor(model, tap)) is None or len(port.get_partial_shape()) != 4:
             raise ConfigError(
@@ -38,13 +32,32 @@ def prepare(path: Path, recipe: Recipe) -> Any:
     return _with_preprocessing(model, recipe)
 
 
+def _read(path: Path, shape: tuple[int, int]) -> Any:
+    try:
+        model = runtime.core().read_model(fold_weights(path))
+        model.reshape([1, 3, *shape])
+    except ModelError:
+        raise
+    except Exception as error:
+        cause = "".join(str(error).strip().splitlines()[-1:])
+        raise ModelError(
+            f"{path} is not an ONNX model that takes one NCHW picture of that size: {cause}"
+        ) from error
+    return model
+
+
 def fold_weights(path: Path) -> bytes:
     """The model with its weights dequantised, and the picture as its only input.
 
     SFace's published file lists its own dequantised weights among its inputs, which engines refuse.
     """
-    model = onnx.load(path)
+    model = onnx.load(path, load_external_data=False)
     graph = model.graph
+    # The fingerprint and the cache know a model by this file alone, and would miss new weights beside it.
+    if any(map(uses_external_data, graph.initializer)):
+        raise ModelError(
+            f"{path} keeps its weights in another file; join the two with `onnx.save(onnx.load(OLD), NEW)`"
+        )
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     nodes = []
     for node in graph.node:
@@ -73,7 +86,8 @@ def _quantise(model: Any, inner: tuple[float, float], raw: bool) -> None:
         kind = node.get_type_name()
         if kind not in ("Convolution", "MatMul") or node.input_value(1).node.get_type_name() != "Constant":
             continue
-        weights = node.input_value(1).node.data
+        if (weights := node.input_value(1).node.data).dtype != np.float32:
+            continue
         if kind == "MatMul":
             node.input(1).replace_source_output(_rounded(weights, 127))
         elif node.input_value(0).node.get_type_name() == "Parameter":
@@ -107,4 +121,6 @@ def _with_preprocessing(model: Any, recipe: Recipe) -> Any:
         pixels.reverse_channels()
     if (recipe.mean, recipe.scale) != (0, 1):
         pixels.mean(recipe.mean).scale(1 / recipe.scale)
+    for index in range(len(model.outputs)):
+        steps.output(index).tensor().set_element_type(ov.Type.f32)
     return steps.build()

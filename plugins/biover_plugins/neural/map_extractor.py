@@ -1,7 +1,6 @@
 """An embedding together with what the network's last feature map still knows of a tiny or turned face."""
 
 import logging
-import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -49,7 +48,9 @@ class MapExtractor(Learnt, OnnxExtractor):
         statistics = ChannelStatistics()
         for example in progress(training.examples, "Reading feature maps"):
             site, anchor = example.sample.labels.get("site", ""), nearest_anchor(example.face.condition)
-            statistics.add(self._outputs(example.face)[1], example.sample.subject, site, anchor)
+            _, feature_map = self._outputs(example.face)
+            cells = feature_map.reshape(-1, feature_map.shape[-1])
+            statistics.add(cells, example.sample.subject, site, anchor)
         if (projection := statistics.steadiest(self.kept)) is not None:
             self.restore({"projection": projection, "mean": statistics.mean() @ projection})
         elif self.arrays:
@@ -61,16 +62,16 @@ class MapExtractor(Learnt, OnnxExtractor):
         return np.stack([self._describe(face) for face in faces])
 
     def _describe(self, face: Face) -> Floats:
-        embedding, cells = self._outputs(face)
+        embedding, feature_map = self._outputs(face)
         # A row of the map at a time: a larger product wakes BLAS's threads, which then starve the network's.
-        rows = cells.reshape(math.isqrt(len(cells)), -1, cells.shape[1]) @ self.arrays["projection"]
-        reduced = unit(rows.reshape(len(cells), -1) - self.arrays["mean"])
+        rows = feature_map @ self.arrays["projection"]
+        reduced = unit(rows.reshape(-1, rows.shape[-1]) - self.arrays["mean"])
         return np.concatenate([unit(embedding), unit(reduced.ravel())])
 
     def _outputs(self, face: Face) -> tuple[Floats, Floats]:
-        """The embedding, and a row of channels for each cell of the map."""
+        """The embedding, and the map as rows, columns and channels."""
         # With every turned face looking right, a cell always shows the same part of the head.
         embedding, *_, feature_map = self.run(
             np.asarray(cv2.flip(face.image, 1)) if face.condition.yaw < -TURNED else face.image
         )
-        return embedding.ravel(), feature_map.reshape(-1, feature_map.shape[-1])
+        return embedding.ravel(), feature_map

@@ -86,6 +86,21 @@ def test_several_stills_are_fused_by_person(default, templates):
     assert (verdict.outcome, verdict.people, verdict.frames) == ("match", 2, (0, 2))
 
 
+def test_someone_in_a_still_and_two_clips_is_counted_once_and_has_the_last_span(default, templates, film):
+    first, second = (film(seconds, lambda _: [(0, 240, 100, 56)]) for seconds in (2, 1))
+    for probes in (first, second), (snapshot(0), second), (first, snapshot(0), second):
+        verdict = default.verify(templates[0], *probes)
+        assert (verdict.outcome, verdict.people) == ("match", 1)
+        assert verdict.span == pytest.approx((0, 0.9), abs=0.15)
+
+
+def test_two_clips_of_two_people_blend_no_one(default, templates, film):
+    clips = film(2, lambda _: [(0, 240, 100, 56)]), film(1, lambda _: [(1, 240, 100, 56)])
+    first, second = (default.verify(template, *clips) for template in templates[:2])
+    assert (first.outcome, second.outcome, first.people) == ("match", "match", 2)
+    assert max(first.frames) < 20 <= min(second.frames)
+
+
 def test_a_truncated_clip_gives_a_verdict_and_counts_what_was_lost(default, templates, tmp_path):
     frames = (scene(SIZE, [(0, 100 + 5 * index, 100, 56)]) for index in range(50))
     clip = write_clip(tmp_path / "door.mp4", frames, container={"movflags": "faststart"})

@@ -40,10 +40,11 @@ class _Reader:
     frames: int = 0
 
     def sightings(self, probes: Sequence[Source]) -> Generator[Sighting, None, None]:
-        for probe in probes:
+        for file, probe in enumerate(probes):
             before = self.frames
             with open_clip(probe, self.selection.start, self.selection.end) as clip:
-                yield from (replace(one, frame=before + one.frame) for one in self._watch(clip, before))
+                for sighting in self._watch(clip, before):
+                    yield replace(sighting, file=file, frame=before + sighting.frame)
                 self.lost += clip.lost
 
     def _watch(self, clip: Clip, before: int) -> Iterator[Sighting]:

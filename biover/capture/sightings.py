@@ -18,6 +18,7 @@ class Sighting:
     face: Face
     features: Features
     quality: float
+    file: int = 0  # which of the capture's files it is from
     trail: object = None  # the same for sightings that motion links; None in a still
     time: float | None = None
     span: tuple[float, float] | None = None  # the stretch of the trail that this was the best frame of

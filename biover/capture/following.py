@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from biover.capture.selection import Selection
-from biover.capture.sightings import Sighting, describe, find, promise
+from biover.capture.sightings import Sighting, describe, find, quality_of
 from biover.faces import Box, Detection, Floats, Image
 from biover.media import Frame
 from biover.media.frames import shrunk
@@ -59,7 +59,7 @@ class _Trail:
         self.box, self.seen = detection.box, time
         if self.best is None:
             self.since = time
-        if self.best is None or promise(detection) > promise(self.best.detection):
+        if self.best is None or quality_of(detection) > quality_of(self.best.detection):
             area = detection.box.grown(CONTEXT).clipped(frame.width, frame.height)
             self.best = _Glimpse(frame.crop(area).copy(), area, detection, frame.index, time)
 

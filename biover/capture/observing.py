@@ -8,7 +8,7 @@ from biover.capture.crowd import Crowd
 from biover.capture.following import Follower
 from biover.capture.selection import Selection
 from biover.capture.sightings import Sighting
-from biover.capture.stills import look
+from biover.capture.stills import sightings_in
 from biover.capture.tracks import CROWDED, MAX_PEOPLE, Capture
 from biover.errors import AcquisitionError
 from biover.media import Clip, Source, open_clip
@@ -52,7 +52,7 @@ class _Reader:
         for frame in clip:
             self.frames = before + frame.index + 1
             if frame.time is None or self.selection.face:
-                yield from look(self.pipeline, frame, self.selection)
+                yield from sightings_in(self.pipeline, frame, self.selection)
             else:
                 yield from follower.watch(frame, frame.time)
         yield from follower.finish()

@@ -42,12 +42,12 @@ def describe(
     faces = pipeline.align(image, detections)
     features = pipeline.extract(faces)
     return [
-        Sighting(frame, box, face, features.take([row]), promise(one))
+        Sighting(frame, box, face, features.take([row]), quality_of(one))
         for row, (one, box, face) in enumerate(zip(detections, boxes, faces, strict=True))
     ]
 
 
-def promise(detection: Detection) -> float:
+def quality_of(detection: Detection) -> float:
     """How much a face is likely to tell. The pixels between the eyes fall with both distance and yaw."""
     eye_distance = math.dist(*detection.landmarks[:2])
     return detection.confidence**2 * math.tanh(eye_distance / AMPLE_EYE_DISTANCE)

@@ -15,7 +15,7 @@ LARGE, FRONTAL = 90, 35  # px, degrees
 MARGIN = 0.03  # of confidence, by which another turn must beat the still as it came
 
 
-def look(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sighting]:
+def sightings_in(pipeline: Pipeline, still: Frame, selection: Selection) -> list[Sighting]:
     area = selection.area(still)
     image, found = still.crop(area), selection.given(still)
     if not found:

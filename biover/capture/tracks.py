@@ -16,7 +16,7 @@ class Track:
     faces: tuple[Face, ...]
     frames: tuple[int, ...]
     box: Box  # in the first of `frames`
-    span: tuple[float, float] | None = None
+    span: tuple[float, float] | None = None  # in seconds, of the last clip that shows them
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,9 @@ from biover_plugins.alignment.geometry import FRONTAL, complete, similarity, tra
 from biover_plugins.alignment.pyramid import warp
 
 _DETAILED = 112  # px; an aligned face this large has all the detail that sharpness reads
+_ROUNDING = 1 / 3  # the edge energy of rounding to 8 bits, which a smeared face has too
+# An average face, in units of the drop from the eyes to the mouth.
+_EYE_DISTANCE, _NOSE_DROP, _NOSE_DEPTH = 0.9, 0.57, 0.5
 
 
 def aligned_face(
@@ -32,13 +35,6 @@ def pose(landmarks: Floats) -> tuple[float, float]:
     tip, width = (nose - eyes) * upright, abs(((right - left) * upright).real)
     yaw = math.atan2(tip.real / _NOSE_DEPTH, width / _EYE_DISTANCE)
     return math.degrees(yaw), math.degrees(math.atan((_NOSE_DROP - tip.imag) / _NOSE_DEPTH))
-
-
-# An average face, in units of the drop from the eyes to the mouth.
-_EYE_DISTANCE, _NOSE_DROP, _NOSE_DEPTH = 0.9, 0.57, 0.5
-
-
-_ROUNDING = 1 / 3  # the edge energy of rounding to 8 bits, which a smeared face has too
 
 
 def sharpness(image: Image, landmarks: Floats) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from biover import Floats
 
-BENDS = (-np.inf, 1.0, 2.5, np.inf)  # deviates at which the slope may change
+KNOTS = (-np.inf, 1.0, 2.5, np.inf)  # deviates at which the slope may change
 PIVOT = 2.0
 BINS = np.linspace(-4, 6, 51)
 RIDGE = 1.0  # in mated comparisons
@@ -29,30 +29,30 @@ class Evidence:
         # Each probe's two sides weigh the same, so the condition alone is evidence of nothing.
         known = mated.any(axis=0)
         same, different = (_histograms(deviates[:, known], side[:, known]) for side in (mated, ~mated))
-        terms, legs = terms[known], _legs(BINS)
+        terms, segments = terms[known], _segments(BINS)
 
         def cost(flat: Floats) -> tuple[float, Floats]:
-            offset, *log_slopes = flat.reshape(len(BENDS), -1) @ terms.T
+            offset, *log_slopes = flat.reshape(len(KNOTS), -1) @ terms.T
             slopes = np.exp(log_slopes)
-            log_lr = offset[:, None] + slopes.T @ legs
+            log_lr = offset[:, None] + slopes.T @ segments
             loss = ((same + different) * np.logaddexp(0, log_lr) - same * log_lr).sum()
             error = (same + different) * expit(log_lr) - same
-            gradient = np.vstack([error.sum(axis=1), legs @ error.T * slopes]) @ terms
+            gradient = np.vstack([error.sum(axis=1), segments @ error.T * slopes]) @ terms
             return loss + RIDGE * flat @ flat / 2, gradient.ravel() + RIDGE * flat
 
-        start = np.zeros(len(BENDS) * terms.shape[1])
+        start = np.zeros(len(KNOTS) * terms.shape[1])
         fitted = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * len(start), tol=1e-7)
-        return cls(fitted.x.reshape(len(BENDS), -1))
+        return cls(fitted.x.reshape(len(KNOTS), -1))
 
     def log10_lr(self, deviates: Floats, terms: Floats) -> Floats:
         offset, *log_slopes = self.coefficients @ terms.T
-        return (offset + np.einsum("lp,lrp->rp", np.exp(log_slopes), _legs(deviates))) / np.log(10)
+        return (offset + np.einsum("lp,lrp->rp", np.exp(log_slopes), _segments(deviates))) / np.log(10)
 
 
-def _legs(deviates: Floats) -> Floats:
-    """How far each deviate lies from the pivot, within each stretch between two bends."""
+def _segments(deviates: Floats) -> Floats:
+    """How far each deviate lies from the pivot, within each segment between two knots."""
     return np.stack(
-        [deviates.clip(low, high) - min(max(PIVOT, low), high) for low, high in itertools.pairwise(BENDS)]
+        [deviates.clip(low, high) - min(max(PIVOT, low), high) for low, high in itertools.pairwise(KNOTS)]
     )
 
 

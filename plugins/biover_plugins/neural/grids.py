@@ -13,7 +13,8 @@ MAX_FACES = 200
 
 def read_faces(cells: Floats, shape: tuple[int, int], threshold: float) -> list[Detection]:
     """The faces in the cells of a picture of that height and width, most confident first."""
-    # A cell's confidence is the geometric mean of two sigmoids. One of them rules out nearly every cell.
+    # A cell's confidence is the geometric mean of two sigmoids, and a sigmoid is less than the exponential
+    # of its logit. So the object's logit alone rules out nearly every cell.
     seeing = np.flatnonzero(cells[:, 1] > 2 * math.log(threshold / 2))
     rows = cells[seeing].astype(float)
     confidence = np.sqrt((1 + np.tanh(rows[:, :2] / 2)).prod(axis=1)) / 2
@@ -25,7 +26,7 @@ def read_faces(cells: Floats, shape: tuple[int, int], threshold: float) -> list[
 
 @functools.lru_cache(maxsize=16)
 def _layout(height: int, width: int) -> tuple[Floats, Floats]:
-    """What each cell's box and landmarks are measured from, and in."""
+    """Each cell's origin, in cells, and its stride, in pixels. A box's size has no origin."""
     grids = [
         np.indices((height // step, width // step), np.float32)[::-1].reshape(2, -1).T for step in STRIDES
     ]

@@ -8,8 +8,9 @@ from biover_plugins.neural.recipe import Recipe
 
 STRIDES = (8, 16, 32)
 # A cell's row: the logits of its class and of an object, then 4 values of a box and 10 of landmarks.
-_OUTPUTS, CELL = ("cls", "obj", "bbox", "kps"), 16
-# Each feature map that is read, and the side of the blocks that are averaged. The outer blocks are left out.
+_OUTPUTS = ("cls", "obj", "bbox", "kps")
+CELL = 16
+# The ONNX name of each feature map that is read, and the side of the blocks that it is averaged in.
 _FEATURES = (("205", 3), ("214", 2), ("246", 1))
 
 
@@ -52,6 +53,7 @@ def _layers(output: Any) -> list[Any]:
 
 
 def _pooled(model: Any, name: str, block: int) -> Any:
+    """A feature map's block means as one row, without the blocks at its edge."""
     ops, tensor = runtime.ops(), runtime.tensor(model, name)
     blocks = ops.transpose(ops.avg_pool(tensor, [block] * 2, [0, 0], [0, 0], [block] * 2, True), [0, 2, 3, 1])
     return ops.reshape(ops.slice(blocks, [1, 1], [-1, -1], [1, 1], [1, 2]), [1, -1], False)

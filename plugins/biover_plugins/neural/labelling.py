@@ -8,24 +8,24 @@ from biover_plugins.alignment.pyramid import Pyramid
 from biover_plugins.neural.engine import Network
 from biover_plugins.neural.grids import read_faces
 from biover_plugins.neural.heads import YuNetRecipe
-from biover_plugins.neural.looking import LEAST_CONFIDENCE, YAWS, Looker, roll_of
-from biover_plugins.neural.scanning import GLANCE, Scanner
+from biover_plugins.neural.refining import LEAST_CONFIDENCE, YAWS, Refiner, roll_of
+from biover_plugins.neural.scanning import FIRST_SIDE, Scanner
 from biover_plugins.neural.windows import Window
 
 SIDE, FACES = 256, (190, 220)  # px, of the window and of the face in it; at these sizes YuNet follows roll
 
 
 class Labeller:
-    def __init__(self, scanner: Scanner, looker: Looker) -> None:
-        self._scanner, self._looker = scanner, looker
+    def __init__(self, scanner: Scanner, refiner: Refiner) -> None:
+        self._scanner, self._refiner = scanner, refiner
         self._network = Network("yunet", YuNetRecipe((SIDE, SIDE)))
 
     def label(self, photo: Image) -> Detection | None:
         pyramid = Pyramid(photo)
-        found = self._scanner.scan(pyramid, GLANCE / max(photo.shape))
-        if not found or not (look := self._looker.look(pyramid, found[0])):
+        found = self._scanner.scan(pyramid, FIRST_SIDE / max(photo.shape))
+        if not found or not (close_up := self._refiner.close_up(pyramid, found[0])):
             return None
-        if not (face := self._mean(pyramid, look.window.outside(look.face), FACES[-1:], 0)):
+        if not (face := self._mean(pyramid, close_up.window.outside(close_up.face), FACES[-1:], 0)):
             return None
         return self._mean(pyramid, face, FACES, 0 if is_turned(face) else roll_of(face))
 

@@ -13,15 +13,15 @@ from biover_plugins.alignment.geometry import transform
 from biover_plugins.alignment.pyramid import Pyramid, warp
 from biover_plugins.learnt import Learnt
 from biover_plugins.neural.labelling import Labeller, is_turned
-from biover_plugins.neural.looking import Look, Looker
-from biover_plugins.neural.scanning import GLANCE, Scanner
+from biover_plugins.neural.refining import CloseUp, Refiner
+from biover_plugins.neural.scanning import FIRST_SIDE, Scanner
 
 CLEAN_SHARE, CLEAN_SIZES, CCTV_SIZES = 0.2, (50, 200), (18, 72)
 ROLLS = 6, 6, 6, 18  # degrees; each copy's roll is drawn with one of these deviations
-STRAY = 30  # px in the window; a look that is further out is of something else
-RIDGE = 6000  # in copies
+STRAY = 30  # px in the window; a close-up that is further out shows something else
+RIDGE = 6000  # the penalty weighs as much as this many examples
 POINTS = 10  # coordinates of the five landmarks
-BATCH = 1000
+BATCH = 1000  # examples that are summed in one product
 
 
 class LandmarkRegression(Learnt):
@@ -35,39 +35,36 @@ class LandmarkRegression(Learnt):
         copies: Annotated[int, Field(ge=1, description="Of each photo; twice this if it is turned.")] = 10,
     ) -> None:
         self.copies = copies
-        self._scanner, self._looker = Scanner(), Looker()
+        self._scanner, self._refiner = Scanner(), Refiner()
 
     def fit(self, training: Training) -> None:
-        labeller, moments = Labeller(self._scanner, self._looker), _Moments()
+        labeller, moments = Labeller(self._scanner, self._refiner), _Moments()
         for sample in progress(training.samples, "Simulating faces"):
             if face := labeller.label(photo := training.image(sample)):
-                for look, landmarks in self._examples(photo, face, training.rng):
-                    moments.add(look, landmarks)
+                for close_up, landmarks in self._examples(photo, face, training.rng):
+                    moments.add(close_up, landmarks)
         self.restore({"landmarks": moments.weights()})
 
     def _examples(
         self, photo: Image, face: Detection, rng: np.random.Generator
-    ) -> Iterator[tuple[Look, Floats]]:
-        """A look at each of several poorer copies, and where the landmarks truly are in its window."""
+    ) -> Iterator[tuple[CloseUp, Floats]]:
+        """A close-up of each of several poorer copies, and where the landmarks truly are in its window."""
         for _ in range(self.copies * (2 if is_turned(face) else 1)):
             copy, landmarks, size = _poorer_copy(photo, face, rng)
-            pyramid, scale = Pyramid(copy), min(GLANCE / max(copy.shape), rng.uniform(25, 80) / size)
+            pyramid, scale = Pyramid(copy), min(FIRST_SIDE / max(copy.shape), rng.uniform(25, 80) / size)
             found = [
                 one for one in self._scanner.scan(pyramid, scale) if one.box.contains(*landmarks.mean(axis=0))
             ]
-            if found and (look := self._looker.look(pyramid, found[0])):
-                yield look, look.window.inside(landmarks)
+            if found and (close_up := self._refiner.close_up(pyramid, found[0])):
+                yield close_up, close_up.window.inside(landmarks)
 
 
 def _poorer_copy(photo: Image, face: Detection, rng: np.random.Generator) -> tuple[Image, Floats, float]:
     """The photo rolled, shrunk and most often made CCTV, with its landmarks and the face's height."""
     clean = rng.random() < CLEAN_SHARE
     size = math.exp(rng.uniform(*np.log(CLEAN_SIZES if clean else CCTV_SIZES)))
-    scale, sides, roll = (
-        size / face.box.height,
-        np.array(photo.shape[1::-1]),
-        rng.normal(0, rng.choice(ROLLS)),
-    )
+    scale, sides = size / face.box.height, np.array(photo.shape[1::-1])
+    roll = rng.normal(0, rng.choice(ROLLS))
     matrix = np.asarray(cv2.getRotationMatrix2D((sides / 2).tolist(), roll, scale), float)
     matrix[:, 2] += (scale - 1) * sides / 2
     small = warp(photo, matrix, *np.ceil(scale * sides).astype(int).tolist())
@@ -83,10 +80,10 @@ class _Moments:
         self._pending: list[Floats] = []
         self._products = np.zeros(())
 
-    def add(self, look: Look, landmarks: Floats) -> None:
-        shift = (landmarks - look.face.landmarks).ravel()
+    def add(self, close_up: CloseUp, landmarks: Floats) -> None:
+        shift = (landmarks - close_up.face.landmarks).ravel()
         if np.abs(shift).max() < STRAY:
-            self._pending.append(np.outer(np.sqrt(look.shares), np.r_[look.inputs, shift]))
+            self._pending.append(np.outer(np.sqrt(close_up.shares), np.r_[close_up.inputs, shift]))
         if len(self._pending) == BATCH:
             self._sum()
 

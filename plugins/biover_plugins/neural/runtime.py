@@ -11,6 +11,7 @@ from typing import Any
 from biover import ConfigError
 
 PRECISIONS = ("f32", "bf16", "int8")
+CROWDED_SECONDS = 0.2  # for which networks keep to one core each, after two threads have run them at once
 
 
 def openvino() -> Any:
@@ -65,7 +66,7 @@ class Traffic:
     def __enter__(self) -> bool:
         self._inside.add(threading.get_ident())
         if len(self._inside) > 1:
-            self._until = time.monotonic() + 0.2
+            self._until = time.monotonic() + CROWDED_SECONDS
         return time.monotonic() < self._until
 
     def __exit__(self, *_: object) -> None:

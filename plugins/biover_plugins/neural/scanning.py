@@ -11,7 +11,7 @@ from biover_plugins.neural.engine import Network
 from biover_plugins.neural.grids import read_faces
 from biover_plugins.neural.heads import YuNetRecipe
 
-GLANCE = 112  # px; the longer side of the picture in a search's first pass
+FIRST_SIDE = 112  # px; the longer side of the picture in a search's first pass
 FAINT = 0.2  # the least confidence that a pass reports
 TILE, TILE_OVERLAP = 2048, 128  # px; they bound the memory of one pass
 
@@ -42,7 +42,7 @@ class Scanner:
     def _faces(self, tile: Image, x: int, y: int) -> list[Detection]:
         height, width = tile.shape[:2]
         # The network wants sides that are multiples of 32.
-        shape = _SMALL if max(height, width) <= GLANCE else (height + -height % 32, width + -width % 32)
+        shape = _SMALL if max(height, width) <= FIRST_SIDE else (height + -height % 32, width + -width % 32)
         down, across = shape[0] - height, shape[1] - width
         top, left = down // 2, across // 2
         padded = cv2.copyMakeBorder(tile, top, down - top, left, across - left, cv2.BORDER_CONSTANT)

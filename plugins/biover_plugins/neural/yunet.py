@@ -1,4 +1,4 @@
-"""Face detection with YuNet: a coarse-to-fine search, then a close look at each face."""
+"""Face detection with YuNet: a coarse-to-fine search, then a close-up of each face."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -10,16 +10,16 @@ from pydantic import Field
 
 from biover import ConfigError, Detection, Image, State, read_model
 from biover_plugins.alignment.pyramid import Pyramid
-from biover_plugins.neural.looking import Looker, roll_of
-from biover_plugins.neural.scanning import FAINT, GLANCE, Scanner
+from biover_plugins.neural.refining import Refiner, roll_of
+from biover_plugins.neural.scanning import FAINT, FIRST_SIDE, Scanner
 
 SHIPPED = Path(__file__).with_name("landmark_regression.biover")
 
 ENLARGED_SIDES = (160, 224, 320)  # px; further passes of a small picture, while its face is in doubt
 CROPPED = 0.3  # the least confidence in a face that the picture was cut around
 AMPLE = 44  # px; a pass that sees a face this high also sees those a quarter as high
-SKIPPED = 5  # after a pass that sees nothing, one less than this much finer could not end the search
-LEVEL = math.radians(12)  # a face that is rolled further is looked at again, level
+LEAP = 5  # while nothing is found, each pass is this much finer; a smaller step can't reach an AMPLE face
+LEVEL = math.radians(12)  # a face that is rolled further gets a second close-up, turned level
 
 
 class YuNet:
@@ -36,26 +36,24 @@ class YuNet:
         ] = None,
     ) -> None:
         self.threshold, self.regression = threshold, regression
-        self._scanner, self._looker = Scanner(), Looker()
+        self._scanner, self._refiner = Scanner(), Refiner()
         self._state: State = {}
 
     def detect(self, image: Image) -> list[Detection]:
-        looked: list[Detection] = []
-        pyramid, side = Pyramid(image), max(image.shape[:2])
+        pyramid = Pyramid(image)
+        found: list[Detection] = []
+        sure: list[Detection] = []
         searched = 0.0
-        for scale in _scales(side):
-            if not looked and scale < min(SKIPPED * searched, 0.5):
+        for scale in _scales(max(image.shape[:2])):
+            if not found and scale < min(LEAP * searched, 0.5):
                 continue
             searched = scale
-            settled = [one for one in looked if one.confidence >= self.threshold]
-            fresh = [one for one in self._scanner.scan(pyramid, scale) if not _among(one, settled)]
-            looked += [self._refined(pyramid, one) for one in fresh]
-            tallest = max((one.box.height for one in looked if one.confidence >= self.threshold), default=0)
-            # Half scale still shows a face of 20 px, and the next pass would cost four times as much.
-            if tallest * scale >= AMPLE or (scale >= 0.5 and tallest >= AMPLE) or (scale >= 1 and tallest):
+            fresh = [one for one in self._scanner.scan(pyramid, scale) if not _among(one, sure)]
+            found += [self._refined(pyramid, one) for one in fresh]
+            sure = [one for one in found if one.confidence >= self.threshold]
+            if sure and _is_fine_enough(scale, max(one.box.height for one in sure)):
                 break
-        faces = _distinct(looked)
-        return [one for one in faces if one.confidence >= self.threshold] or _cropped_face(faces, image)
+        return _distinct(sure) or _cropped_face(_distinct(found), image)
 
     def sweep(self, image: Image) -> list[Detection]:
         """Every face from 14 px high, roughly, at little more than the cost of one pass."""
@@ -72,11 +70,11 @@ class YuNet:
         self._state = state
 
     def _refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
-        if not (look := self._looker.look(pyramid, rough)):
+        if not (close_up := self._refiner.close_up(pyramid, rough)):
             return replace(rough, confidence=FAINT)
-        face = look.corrected(weights := self.state()["landmarks"])
-        if abs(roll := roll_of(face)) > LEVEL and (look := self._looker.look(pyramid, face, roll)):
-            level = look.corrected(weights)
+        face = close_up.corrected(weights := self.state()["landmarks"])
+        if abs(roll := roll_of(face)) > LEVEL and (close_up := self._refiner.close_up(pyramid, face, roll)):
+            level = close_up.corrected(weights)
             return replace(level, confidence=max(level.confidence, face.confidence))
         return face
 
@@ -89,12 +87,18 @@ def _read_regression(path: Path) -> State:
 
 def _scales(side: int) -> Iterator[float]:
     """From the whole picture in one small pass to its full size, and larger still if it is small."""
-    scale = GLANCE / side
+    scale = FIRST_SIDE / side
     yield scale
     while (scale := 3 * scale) < 0.3:
         yield 2.0 ** round(math.log2(scale))
-    yield from (scale for scale in (0.5, 1.0) if side * scale > 1.3 * GLANCE)
+    yield from (scale for scale in (0.5, 1.0) if side * scale > 1.3 * FIRST_SIDE)
     yield from (enlarged / side for enlarged in ENLARGED_SIDES if side < enlarged < 8 * side)
+
+
+def _is_fine_enough(scale: float, tallest: float) -> bool:
+    """Whether a search can stop at this scale, given the height of the tallest face that it has found."""
+    # Half scale still shows a face of 20 px, and the next pass would cost four times as much.
+    return tallest * scale >= AMPLE or (scale >= 0.5 and tallest >= AMPLE) or scale >= 1
 
 
 def _among(face: Detection, others: Iterable[Detection]) -> bool:

@@ -23,7 +23,7 @@ FRAME_WEIGHTS = np.array([0.4, 0.08, 0.65, 0.15, 0.85, 0.25, 1.0, 0.4])
 
 SYNTHETIC = 0.67  # the weight of a synthetic view in just the probe's condition; a real view's is 1
 DECAY = 1.15, 1 / 80  # of that weight, for each octave of size and each degree of yaw between the two
-# The cosine that makes two frames one person, with motion's word for it and without.
+# The least cosine between two frames of one person, when motion links them and when it does not.
 FOLLOWED, UNFOLLOWED = 0.38, 0.55
 LOSS_PER_DEGREE = 0.016, 0.01, 0.005, 0.003  # of that cosine as the head turns, at each of the four sizes
 PRIOR = 5  # faces; the pull of the overall mean on a condition that has few

@@ -1,7 +1,7 @@
 """A second detection of one face, with its landmarks corrected from YuNet's inner features.
 
 YuNet places a small face most steadily at 68 px, but there its own landmarks are blind to roll and stray on
-a profile. Its feature maps still know better, and a linear regression reads that off them.
+a profile. Its feature maps still hold both, and a linear regression recovers the landmarks from them.
 """
 
 import math
@@ -23,37 +23,39 @@ YAWS = 15, 40  # degrees; between these, the regression for frontal faces gives 
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class CloseUp:
+    """What YuNet finds in a window about one face."""
+
     window: Window
     face: Detection  # in the window
     features: Floats
 
     @property
     def inputs(self) -> Floats:
-        """Of the regression: the features, the ten coordinates that YuNet gave, and a constant."""
+        """The regression's inputs: the features, the ten coordinates that YuNet gave, and a constant."""
         return np.concatenate([self.features, self.face.landmarks.ravel(), [1]], dtype=np.float32)
 
     @property
     def shares(self) -> Floats:
-        """Of the frontal regression, and of the turned one."""
+        """The weights of the frontal regression and of the turned one. They sum to 1."""
         turned = min(max((abs(pose(self.face.landmarks)[0]) - YAWS[0]) / (YAWS[1] - YAWS[0]), 0), 1)
         return np.array([1 - turned, turned])
 
     def corrected(self, weights: Floats) -> Detection:
-        """The face in the picture."""
+        """The face in the whole picture, with the regression's shift added to its landmarks."""
         shift = self.shares @ (weights @ self.inputs)
         return self.window.outside(replace(self.face, landmarks=self.face.landmarks + shift.reshape(5, 2)))
 
 
-class Looker:
+class Refiner:
     def __init__(self) -> None:
         self._network = Network("yunet", YuNetRecipe((SIDE, SIDE), features=True))
 
-    def look(self, pyramid: Pyramid, rough: Detection, roll: float = 0.0) -> Look | None:
+    def close_up(self, pyramid: Pyramid, rough: Detection, roll: float = 0.0) -> CloseUp | None:
         window = Window.about(rough.box, SIDE, FACE, pose(rough.landmarks)[0] < 0, roll)
         cells, features = self._network(window.cut(pyramid))
         face = window.middle(read_faces(cells, (SIDE, SIDE), LEAST_CONFIDENCE))
-        return Look(window, face, features) if face else None
+        return CloseUp(window, face, features) if face else None
 
 
 def roll_of(face: Detection) -> float:

@@ -95,7 +95,7 @@ class System:
             return verdict(capture.failure, frames_lost=capture.frames_lost)
         track = capture.tracks[decisions.track[0, 0]]
         return verdict(
-            decisions.doubts[0] or _explain(outcome, decisions.fmr[0, 0], decisions.target_fmr),
+            decisions.doubts[0] or _explain(decisions.fmr[0, 0], decisions.target_fmr, len(capture.tracks)),
             score=_known(decisions.score[0, 0]),
             fmr=_known(decisions.fmr[0, 0]),
             log10_lr=_known(decisions.log10_lr[0, 0]),
@@ -158,8 +158,9 @@ def _known(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _explain(outcome: Outcome, fmr: float, target: float) -> str:
-    chance = f"{fmr:.0%} of strangers score" if fmr > 0.1 else f"1 stranger in {1 / fmr:,.0f} scores"
-    if outcome is Outcome.MATCH:
+def _explain(fmr: float, target: float, people: int) -> str:
+    one, many = ("stranger", "strangers") if people == 1 else ("group of strangers", "groups of strangers")
+    chance = f"{fmr:.0%} of {many} score" if fmr > 0.1 else f"1 {one} in {1 / fmr:,.0f} scores"
+    if fmr <= target:
         return f"at most {chance} this high, which is within the target of 1 in {1 / target:,.0f}"
     return f"{chance} this high, which is more often than the target of 1 in {1 / target:,.0f}"

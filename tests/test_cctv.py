@@ -53,6 +53,7 @@ def test_each_person_in_view_raises_the_stated_fmr(default, templates):
     group = scene((900, 300), [(person, 150 + 300 * person, 150, 90) for person in range(3)])
     everyone = default.verify(templates[1], group)
     alone = default.verify(templates[1], group, region=(350, 50, 200, 200))
+    assert ("group of strangers" in everyone.reason, "group" in alone.reason) == (True, False)
     assert (everyone.outcome, everyone.people, alone.people) == ("match", 3, 1)
     assert everyone.box.contains(450, 150)
     assert everyone.fmr == pytest.approx(3 * alone.fmr)

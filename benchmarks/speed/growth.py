@@ -70,7 +70,7 @@ def _library(name: str, inputs: Inputs, scales: Sequence[int]) -> list[Cost]:
     for job in jobs:
         with _workplace(job), biover.Gallery.open(system=system) as gallery:
             turn = functools.partial(_library_turn, job, gallery)
-            costs.append(Cost(_median(turn) if costs and job.repeatable else turn(), peak()))
+            costs.append(Cost(_warm_median(turn) if costs and job.repeatable else turn(), peak()))
     return costs[1:]  # the first only warmed the process
 
 
@@ -99,8 +99,7 @@ def _http(job: Job) -> Cost:
                 return sum(timed(functools.partial(send, call)) for call in calls)
 
             (server,) = _children() - others
-            turn()
-            return Cost(_median(turn), peak(server))
+            return Cost(_warm_median(turn), peak(server))
 
 
 def _peer(name: str, inputs: Inputs, scales: Sequence[int]) -> list[Cost]:
@@ -109,10 +108,11 @@ def _peer(name: str, inputs: Inputs, scales: Sequence[int]) -> list[Cost]:
     # Converting the models took more memory than some jobs do. This starts the peak again.
     Path("/proc/self/clear_refs").write_text("5")
     work = [job.peer(peer) for job in _jobs(name, inputs, scales) if job.peer]
-    return [Cost(_median(functools.partial(timed, one)), peak()) for one in work]
+    return [Cost(_warm_median(functools.partial(timed, one)), peak()) for one in work]
 
 
-def _median(turn: Callable[[], float]) -> float:
+def _warm_median(turn: Callable[[], float]) -> float:
+    turn()  # either side's first picture of a new size reshapes its network
     times = [turn()]
     while len(times) < TURNS and sum(times) < ENOUGH_SECONDS:
         times.append(turn())

@@ -34,10 +34,11 @@ def _figures(verdict: "Verdict") -> str:
 def _probe(verdict: "Verdict") -> str:
     if not (face := verdict.condition) or not verdict.box:
         return ""
+    place = "first at" if len(verdict.frames) > 1 else "at"
     others = f", one of {verdict.people} people" if verdict.people > 1 else ""
     return (
-        f"{face.size:.0f} px high at ({verdict.box.x:.0f}, {verdict.box.y:.0f}), yaw {round(face.yaw):+d}, "
-        f"sharpness {face.sharpness:.2f}{others}"
+        f"{face.size:.0f} px high, yaw {round(face.yaw):+d}, "
+        f"sharpness {face.sharpness:.2f}, {place} ({verdict.box.x:.0f}, {verdict.box.y:.0f}){others}"
     )
 
 

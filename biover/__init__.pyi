@@ -54,6 +54,7 @@ from .stages import Detector as Detector
 from .stages import Extractor as Extractor
 from .stages import FaceSource as FaceSource
 from .stages import Linker as Linker
+from .stages import Preloader as Preloader
 from .stages import Scorer as Scorer
 from .stages import State as State
 from .stages import Stateful as Stateful

@@ -23,7 +23,7 @@ def known_models() -> list[ModelFile]:
     return sorted(registry().models.values(), key=lambda model: model.name)
 
 
-def model_path(name: str) -> Path:
+def model_path(name: str, *, download: bool = True) -> Path:
     """The checked file of a registered model, downloaded first if it is not there."""
     models = registry().models
     if name not in models:
@@ -33,6 +33,8 @@ def model_path(name: str) -> Path:
     model = models[name]
     path = models_folder() / model.filename
     if not path.exists():
+        if not download:
+            raise ModelError(f"model {name} is not in {path.parent}; run `biover models fetch`")
         _download(model, path)
     elif not is_intact(model, path):
         raise ModelError(

@@ -1,6 +1,8 @@
 """The stages of one system, each held to its contract, so that no plugin's fault becomes a match."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +10,17 @@ import numpy as np
 
 from biover import archive
 from biover.config import Config
+from biover.errors import BioverError
 from biover.faces import Condition, Detection, Face, Features, Floats, Image
 from biover.parts import Part, build
-from biover.stages import Assessment, Linker, Sweeper
+from biover.stages import Assessment, Linker, Preloader, Sweeper
 
 
 class Pipeline:
     def __init__(self, config: Config, folder: Path = Path()) -> None:
         self.parts = [build(spec, stage, folder) for stage, spec in config.specs()]
         self.detector, self.aligner, *self.augmenters, self.extractor, self.scorer, self.decider = self.parts
+        self._searched = False
 
     def config(self, fmr: float) -> dict[str, Any]:
         """The config that builds this pipeline again, with every default filled in."""
@@ -35,10 +39,16 @@ class Pipeline:
 
     def detect(self, image: Image) -> list[Detection]:
         """The faces in a picture, largest first."""
-        return _checked_detections(self.detector, self.detector.call("detect", image))
+        return self._search("detect", image)
 
     def sweep(self, image: Image) -> list[Detection]:
-        method = "sweep" if isinstance(self.detector.instance, Sweeper) else "detect"
+        return self._search("sweep" if isinstance(self.detector.instance, Sweeper) else "detect", image)
+
+    def _search(self, method: str, image: Image) -> list[Detection]:
+        first, self._searched = not self._searched, True
+        if first and isinstance(self.extractor.instance, Preloader):
+            # The detector loads on first use, so the extractor does so beside it on another core.
+            threading.Thread(target=_preload, args=[self.extractor]).start()
         return _checked_detections(self.detector, self.detector.call(method, image))
 
     def align(self, image: Image, detections: Sequence[Detection]) -> list[Face]:
@@ -84,6 +94,11 @@ class Pipeline:
         )
         self.decider.require(fits, "a finite Assessment of each score, with 0 < fmr <= 1")
         return result
+
+
+def _preload(extractor: Part) -> None:
+    with suppress(BioverError):
+        extractor.call("preload")
 
 
 def _finite(array: object) -> bool:

@@ -53,6 +53,14 @@ class Extractor(Protocol):
 
 
 @runtime_checkable
+class Preloader(Protocol):
+    """An extractor whose weights take a while to load."""
+
+    def preload(self) -> None:
+        """Load them now, on a spare thread. What this raises is dropped, so `extract` must raise it too."""
+
+
+@runtime_checkable
 class Scorer(Protocol):
     def compare(self, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
         """A finite score for each reference (rows) and probe (columns). Higher is more alike."""

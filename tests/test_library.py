@@ -3,7 +3,9 @@
 import json
 import os
 import pickle
+import queue
 import stat
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -142,3 +144,25 @@ def test_a_claim_that_starts_with_a_photo_is_refused(default, desk):
 
 def test_a_system_shows_as_its_name_and_target(default):
     assert repr(default) == "System(name='default', target_fmr=0.001)"
+
+
+def test_an_extractor_preloads_once_and_its_failure_waits_for_extract(register, tmp_path):
+    calls = queue.Queue()
+
+    class Slow:
+        def preload(self):
+            calls.put(threading.current_thread())
+            raise RuntimeError("no weights")
+
+        def extract(self, faces):
+            raise RuntimeError("no weights")
+
+    register("slow", "extract", Slow)
+    config = tmp_path / "slow.yaml"
+    config.write_text("extends: default\naugment: []\nextract: {use: slow}\nscore: {use: cosine}\n")
+    system = biover.load(config)
+    portraits = [system.portrait(passport(person)) for person in (0, 1)]
+    calls.get(timeout=30).join()
+    assert calls.empty()
+    with pytest.raises(biover.PluginError, match="failed in extract"):
+        system.enrol(portraits[0])

@@ -10,7 +10,7 @@ from typing import Any
 
 import platformdirs
 
-from biover import InputError, model_path, write_atomically
+from biover import InputError, write_atomically
 from biover_plugins.neural import runtime
 from biover_plugins.neural.recipe import Recipe
 
@@ -20,8 +20,7 @@ _CHECKSUM = 4  # bytes
 _GRAPH_SOURCES = ("graphs.py", "heads.py")
 
 
-def compiled(model: str | Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
-    path = model if isinstance(model, Path) else model_path(model)
+def compiled(path: Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
     cached = platformdirs.user_cache_path("biover") / f"{_key(path, recipe)}.blob"
     with contextlib.suppress(OSError, RuntimeError):
         if (blob := _read(cached)) is not None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from biover import Floats, Image
+from biover import Floats, Image, model_path
 from biover_plugins.neural import runtime
 from biover_plugins.neural.compiling import compiled
 from biover_plugins.neural.recipe import Recipe
 
-_compiling, _traffic = threading.Lock(), runtime.Traffic()
+_traffic = runtime.Traffic()
 
 
 class Network:
@@ -21,7 +21,7 @@ class Network:
         """`model` is a registered model's name, or a file."""
         self._model, self._recipe = model, recipe
         self._compiled: dict[bool, Any] = {}
-        self._thread = threading.local()
+        self._compiling, self._thread = threading.Lock(), threading.local()
 
     def __call__(self, picture: Image) -> list[Floats]:
         """Each output for one picture."""
@@ -29,11 +29,16 @@ class Network:
             outputs = self._request(crowded).infer(np.ascontiguousarray(picture[None]), share_inputs=True)
         return [output[0] for output in outputs.values()]
 
+    def load(self, crowded: bool = False, *, download: bool = True) -> Any:
+        with self._compiling:
+            if crowded not in self._compiled:
+                model = self._model
+                path = model if isinstance(model, Path) else model_path(model, download=download)
+                self._compiled[crowded] = compiled(path, self._recipe, runtime.settings(crowded))
+            return self._compiled[crowded]
+
     def _request(self, crowded: bool) -> Any:
         requests = vars(self._thread).setdefault("requests", {})
         if crowded not in requests:
-            with _compiling:
-                if crowded not in self._compiled:
-                    self._compiled[crowded] = compiled(self._model, self._recipe, runtime.settings(crowded))
-            requests[crowded] = self._compiled[crowded].create_infer_request()
+            requests[crowded] = self.load(crowded).create_infer_request()
         return requests[crowded]

@@ -45,6 +45,9 @@ class OnnxExtractor:
         recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
         self._network = Network(file or model, recipe)
 
+    def preload(self) -> None:
+        self._network.load(download=False)  # a download on a spare thread could not be interrupted
+
     def extract(self, faces: Sequence[Face]) -> Floats:
         return np.stack([self.run(face.image)[0].ravel() for face in faces])
 

@@ -14,15 +14,19 @@ PRECISIONS = ("f32", "bf16", "int8")
 CROWDED_SECONDS = 0.2  # for which networks keep to one core each, after two threads have run them at once
 
 
+_starting = threading.RLock()
+
+
 def openvino() -> Any:
     # The converter that OpenVINO imports by default sends a usage event; without it, nothing is sent.
     converter = "openvino.tools.ovc"
-    if "openvino" not in sys.modules:
-        sys.modules[converter] = None  # type: ignore[assignment]
-        try:
-            __import__("openvino")
-        finally:
-            del sys.modules[converter]
+    with _starting:
+        if "openvino" not in sys.modules:
+            sys.modules[converter] = None  # type: ignore[assignment]
+            try:
+                __import__("openvino")
+            finally:
+                del sys.modules[converter]
     import openvino
 
     return openvino
@@ -39,8 +43,13 @@ def tensor(model: Any, name: str) -> Any:
     )
 
 
-@functools.cache
 def core() -> Any:
+    with _starting:
+        return _core()
+
+
+@functools.cache
+def _core() -> Any:
     return openvino().Core()
 
 

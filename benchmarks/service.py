@@ -52,7 +52,7 @@ def throughput(service: Service, files: dict[str, bytes], seconds: float) -> Non
     """The library has the template in memory; the service also decrypts it, and writes the audit trail."""
     system = biover.load()
     template = system.enrol(files["passport"])
-    print("| Probe | Library, 1 thread | Library, all cores | Service | Share of the better |")
+    print("| Probe | Library, 1 thread | Library, as many threads | Service | Share of the better |")
     print("|---|---|---|---|---|")
     for name in ("140x180 still", "1080p frame"):
         library = functools.partial(system.verify, template, files[name])

@@ -24,7 +24,7 @@ PEER_MATCH = 0.363  # the cosine threshold in OpenCV's recipe
 @dataclass(frozen=True)
 class Size:
     people: int = 8
-    rounds: int = 5
+    rounds: int = 25
     clips: int = 3
     frames: int = 3 * FPS
     references: int = 125

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 class Limits:
     megabytes: int = 256  # of one request, all its files together
     rate: float = 200.0  # requests a second, for each token
-    workers: int = os.cpu_count() or 1  # requests that are worked on at once
+    workers: int = 2 * (os.cpu_count() or 1)  # requests at once; with one for each core, the cores idle
     queue: int = 32  # requests that may be uploading or waiting, besides
     stall: float = 30.0  # seconds for which an upload may fall silent
 

@@ -36,7 +36,7 @@ def serve(
     max_mb: Annotated[int, typer.Option(min=1, help="The largest request.")] = Limits.megabytes,
     rate: Annotated[float, typer.Option(min=0.001, help="Requests a second, for each token.")] = Limits.rate,
     workers: Annotated[
-        int, typer.Option(min=1, help="Requests worked on at once.", show_default="one for each core")
+        int, typer.Option(min=1, help="Requests worked on at once.", show_default="two for each core")
     ] = Limits.workers,
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = Limits.queue,
     as_json: options.Json = False,

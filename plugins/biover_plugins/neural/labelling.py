@@ -6,9 +6,8 @@ from biover import Detection, Image
 from biover_plugins.alignment.condition import pose
 from biover_plugins.alignment.pyramid import Pyramid
 from biover_plugins.neural.engine import Network
-from biover_plugins.neural.grids import read_faces
 from biover_plugins.neural.heads import YuNetRecipe
-from biover_plugins.neural.refining import LEAST_CONFIDENCE, YAWS, Refiner, roll_of
+from biover_plugins.neural.refining import YAWS, Refiner, roll_of
 from biover_plugins.neural.scanning import FIRST_SIDE, Scanner
 from biover_plugins.neural.windows import Window
 
@@ -42,7 +41,7 @@ class Labeller:
 
     def _detect(self, pyramid: Pyramid, window: Window) -> Detection | None:
         (cells,) = self._network(window.cut(pyramid))
-        face = window.middle(read_faces(cells, (SIDE, SIDE), LEAST_CONFIDENCE))
+        face = window.face(cells)
         return face and window.outside(face)
 
 

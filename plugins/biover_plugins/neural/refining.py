@@ -13,12 +13,10 @@ from biover import Detection, Floats
 from biover_plugins.alignment.condition import pose
 from biover_plugins.alignment.pyramid import Pyramid
 from biover_plugins.neural.engine import Network
-from biover_plugins.neural.grids import read_faces
 from biover_plugins.neural.heads import YuNetRecipe
 from biover_plugins.neural.windows import Window
 
 SIDE, FACE = 96, 68  # px, of the window and of the face in it
-LEAST_CONFIDENCE = 0.1
 YAWS = 15, 40  # degrees; between these, the regression for frontal faces gives way to that for turned ones
 
 
@@ -54,7 +52,7 @@ class Refiner:
     def close_up(self, pyramid: Pyramid, rough: Detection, roll: float = 0.0) -> CloseUp | None:
         window = Window.about(rough.box, SIDE, FACE, pose(rough.landmarks)[0] < 0, roll)
         cells, features = self._network(window.cut(pyramid))
-        face = window.middle(read_faces(cells, (SIDE, SIDE), LEAST_CONFIDENCE))
+        face = window.face(cells)
         return CloseUp(window, face, features) if face else None
 
 

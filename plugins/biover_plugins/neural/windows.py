@@ -11,6 +11,9 @@ from biover import Box, Detection, Floats, Image
 from biover_plugins.alignment.geometry import transform
 from biover_plugins.alignment.pyramid import Pyramid
 from biover_plugins.mirroring import MIRRORED
+from biover_plugins.neural.grids import read_faces
+
+LEAST_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +37,10 @@ class Window:
     def cut(self, pyramid: Pyramid) -> Image:
         return pyramid.warped(self.matrix, self.side, self.side)
 
-    def middle(self, faces: list[Detection]) -> Detection | None:
-        """The first of the window's faces that can be the one it was cut about."""
+    def face(self, cells: Floats) -> Detection | None:
+        """The surest face in YuNet's cells for this window that can be the one it was cut about."""
         inner = Box(self.side / 4, self.side / 4, self.side / 2, self.side / 2)
+        faces = read_faces(cells, (self.side, self.side), LEAST_CONFIDENCE)
         return next((face for face in faces if inner.contains(*face.box.centre)), None)
 
     def inside(self, landmarks: Floats) -> Floats:

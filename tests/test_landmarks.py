@@ -56,7 +56,9 @@ def test_a_regression_trained_on_other_photos_corrects_landmarks_and_is_saved_wi
     biover.train(tmp_path / "model.yaml", listed).save(tmp_path / "own.biover")
     (config := tmp_path / "system.yaml").write_text(PLAIN % "own.biover")
     system = biover.load(config)
-    assert max(error(system, 0, 48, roll) for roll in (-15, 15)) < 0.03
+    # From so few photos, one face's error ranges from 0.014 to 0.039 with the seed. Uncorrected, this is 0.035.
+    errors = [error(system, person, 48, roll) for person in range(4) for roll in (-15, -10, 10, 15)]
+    assert np.mean(errors) < 0.025
     assert biover.load(system.to_bytes()).fingerprint == system.fingerprint
 
 

@@ -1,0 +1,67 @@
+"""Scores don't drift, and what an earlier release stored opens whole."""
+
+import json
+import shutil
+
+import pytest
+
+import biover
+from tests.golden import GALLERY_KEY, GOLDEN
+
+EXPECTED = json.loads((GOLDEN / "scores.json").read_text())
+TOLERANCE = 0.02  # of a system's largest score; processors sum in different orders
+
+
+@pytest.fixture(autouse=True)
+def _in_float32(monkeypatch):
+    monkeypatch.setenv("BIOVER_PRECISION", "f32")
+
+
+def assert_scores(name, verify):
+    expected = EXPECTED[name]["scores"]
+    scores = {probe: verify(*(GOLDEN / file for file in probe.split("+"))).score for probe in expected}
+    assert scores == pytest.approx(expected, abs=TOLERANCE * max(filter(None, expected.values())))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_system_keeps_its_fingerprint_and_scores(name):
+    system = biover.load(GOLDEN / name if name.endswith(".biover") else name)
+    template = system.enrol(GOLDEN / "passport.jpg")
+    assert system.fingerprint == biover.load(system.to_bytes()).fingerprint == EXPECTED[name]["fingerprint"]
+    assert_scores(name, lambda *probes: system.verify(template, *probes))
+
+
+def test_a_trained_system_keeps_its_calibration():
+    system = biover.load(GOLDEN / "site.biover")
+    template = system.enrol(GOLDEN / "passport.jpg")
+    assert system.target_fmr == 0.1
+    assert system.verify(template, GOLDEN / "holder.jpg")
+    assert not system.verify(template, GOLDEN / "stranger.jpg")
+
+
+def test_a_template_gives_the_same_scores():
+    system, template = biover.load("default"), biover.Template.load(GOLDEN / "default.template")
+    assert_scores("default", lambda *probes: system.verify(template, *probes))
+
+
+@pytest.fixture
+def gallery(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIOVER_KEY", GALLERY_KEY)
+    with biover.Gallery.open(shutil.copy(GOLDEN / "gallery.db", tmp_path)) as opened:
+        yield opened
+
+
+def test_a_gallery_opens_whole(gallery):
+    ada, bob = gallery.entries()
+    assert (ada.id, ada.portraits, ada.expires.year) == ("ada", 1, 2099)
+    assert (bob.id, bob.portraits, bob.expires) == ("bob", 0, None)
+    trail = [(event.action, event.id, event.outcome) for event in gallery.audit()]
+    assert trail == [("enrol", "ada", None), ("enrol", "bob", None), ("verify", "ada", "match")]
+    assert gallery.reference("ada", portrait=True).portrait.image.size
+    assert gallery.system.target_fmr == 0.0005
+
+
+def test_a_gallery_gives_the_same_scores(gallery):
+    assert_scores("default", lambda *probes: gallery.verify("ada", *probes))
+    assert gallery.verify("bob", GOLDEN / "stranger.jpg")
+    assert not gallery.verify("bob", GOLDEN / "holder.jpg")

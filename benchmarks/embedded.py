@@ -18,8 +18,8 @@ from benchmarks.data import DATA, rows, write_list
 from benchmarks.labels import with_landmarks
 from benchmarks.reporting import milliseconds, table
 from biover.evaluation.wording import percent
-from biover.lists import read_samples
 from biover.media import open_clip
+from biover.media.lists import read_samples
 
 SYSTEMS = ("embedded", "wong2009", "wong2009-frontal", "default")
 

@@ -10,7 +10,8 @@ import schemathesis
 from hypothesis import strategies
 from schemathesis.transport.serialization import Binary
 
-from biover.generation import encode, load_generator
+from biover.generation import load_generator
+from biover.rendering.encoding import encode
 
 # No schema can say that a file shows a face, so 422 is a right answer to a well-formed upload.
 _CONFIG = """

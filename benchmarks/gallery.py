@@ -50,7 +50,7 @@ def filled_gallery(path: Path, system: biover.System, size: int) -> Gallery:
     enrolment = Enrolment(_Packed(system.enrol(PHOTO).features.take([0]), system.name, system.fingerprint))
     gallery.store("0", enrolment)
     for start in range(1, size, 20_000):
-        with gallery._vault.records(write=True) as records:
+        with gallery._store.records(write=True) as records:
             rows = [
                 records.rows(number + 1, Entry(str(number), datetime.now(UTC), None, ("",), 0), enrolment)
                 for number in range(start, min(start + 20_000, size))

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 import biover
-from biover.demo import run_demo
-from biover.evaluation.cctv import simulate_probe
-from biover.generation import encode, sheet
+from biover.cli.demo import run_demo
+from biover.rendering.encoding import encode
+from biover.rendering.tiles import sheet
+from biover.simulation.cctv import simulate_probe
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 

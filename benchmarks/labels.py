@@ -8,7 +8,7 @@ import numpy as np
 
 import biover
 from benchmarks.data import Row
-from biover_plugins.mirroring import MIRRORED
+from biover.toolkit import MIRRORED
 
 _SIDE = 340  # half of a London photo
 

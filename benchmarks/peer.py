@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 import biover
-from biover_plugins.neural.graphs import fold_weights
+from biover.inference.graphs import fold_weights
 
 
 class Peer:

@@ -17,7 +17,8 @@ import numpy as np
 import biover
 from benchmarks.fuzzing import fuzz
 from benchmarks.service_client import Call, Service, serving
-from biover.generation import encode, load_generator
+from biover.generation import load_generator
+from biover.rendering.encoding import encode
 from biover.service.limits import Limits
 
 CLIENTS = 16

@@ -14,9 +14,9 @@ import numpy as np
 
 import biover
 from benchmarks.data import DATA, Row, rows, write_list
-from biover.evaluation.cctv import simulate_probe
-from biover.files import write_atomically
-from biover.lists import read_samples
+from biover.media.lists import read_samples
+from biover.simulation.cctv import simulate_probe
+from biover.storage.files import write_atomically
 
 People = Literal["development", "test", "all"]
 

@@ -63,7 +63,7 @@ class Ledger:
 
     def faults(self, location: str) -> list[str]:
         """Every way in which the gallery differs from the ledger, or is unsound."""
-        with Gallery.open(location) as gallery, gallery._vault.records() as records:
+        with Gallery.open(location) as gallery, gallery._store.records() as records:
             held = {entry.id for entry in gallery.entries()}
             faults = [f"lost {id}" for id in self.enrolled - held]
             faults += [f"kept {id}" for id in self.erased & held]

@@ -2,41 +2,34 @@
 
 import functools
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from biover import archive
-from biover.config import Spec, validate
+from biover.components.instance import ComponentInstance, build
+from biover.components.spec import Spec, validate
 from biover.errors import AcquisitionError, ConfigError, InputError
-from biover.faces import Detection, Face, Features, Floats, Image
-from biover.files import read_bytes, write_atomically
-from biover.lists import Sample, read_samples
-from biover.loading import SHIPPED, assemble, locate, read_config, shipped
+from biover.loading.systems import SHIPPED, assemble, locate, read_config, shipped
 from biover.media import read_image
-from biover.parts import Part, build
-from biover.pipeline import Pipeline
-from biover.progress_bars import progress
-from biover.provenance import Provenance
-from biover.stages import State, Stateful, Trainable
-from biover.system import System
+from biover.media.lists import read_samples
+from biover.storage import archive
+from biover.storage.archive import State
+from biover.storage.files import read_bytes, write_atomically
+from biover.toolkit.progress_bars import progress
+from biover.types.faces import Detection, Face, Features, Floats, Image
+from biover.types.samples import Example, Sample
+from biover.verification.pipeline import Pipeline
+from biover.verification.provenance import Provenance
+from biover.verification.system import System
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A row of the training list, and its aligned face."""
-
-    sample: Sample
-    face: Face
-
-
-class Training:
-    """What a component's `fit` learns from: the list, and the stages that come before it."""
+class ListTraining:
+    """The `Training` of a list of images."""
 
     def __init__(self, samples: Sequence[Sample], pipeline: Pipeline | None = None, seed: int = 0) -> None:
         self.samples = samples
@@ -53,7 +46,6 @@ class Training:
         return read_image(sample.path)
 
     def preprocess(self, image: Image, landmarks: Floats | None = None) -> Face:
-        """Align the largest face of a picture, or the one at `landmarks`."""
         detections = self.pipeline.detect(image) if landmarks is None else [Detection.at(landmarks)]
         if not detections:
             raise AcquisitionError("no face was found")
@@ -61,7 +53,6 @@ class Training:
 
     @functools.cached_property
     def examples(self) -> list[Example]:
-        """Every row in which a face was found."""
         examples = []
         for sample in progress(self.samples, "Aligning faces"):
             try:
@@ -78,23 +69,31 @@ class Training:
 
     @functools.cached_property
     def features(self) -> Features:
-        """A row for each of `examples`."""
         return self.pipeline.extract([example.face for example in self.examples])
 
+    @property
+    def layout(self) -> Mapping[str, slice]:
+        return self.pipeline.layout(self.extract([self.examples[0].face]).vectors.shape[1])
+
+    def augment(self, face: Face) -> list[Face]:
+        return self.pipeline.augment(face)
+
+    def extract(self, faces: Sequence[Face]) -> Features:
+        return self.pipeline.extract(faces)
+
     def enrol(self, face: Face) -> Features:
-        """The features that enrolment would keep of a face: its own, then those of its synthesised views."""
-        return self.pipeline.extract(self.pipeline.augment(face))
+        return self.extract(self.augment(face))
 
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
     """One component that was trained on its own, for other components to read."""
 
-    part: Part
+    component: ComponentInstance
 
     def save(self, path: str | PathLike[str]) -> None:
         write_atomically(
-            Path(path), archive.pack("trained model", {"spec": self.part.spec}, self.part.state())
+            Path(path), archive.pack("trained model", {"spec": self.component.spec}, self.component.state())
         )
 
 
@@ -109,23 +108,20 @@ def train(config: str | PathLike[str], data: str | PathLike[str], *, seed: int =
     content = read_config(path)
     if not isinstance(content, dict) or "use" not in content:
         return _train_system(assemble(content, path), read_samples(data), seed)
-    part = build(validate(Spec, content, str(path)), "model")
-    part.call("fit", Training(read_samples(data), seed=seed))
-    part.require(not part.untrained, "its state once it is fitted")
-    return TrainedModel(part)
+    component = build(validate(Spec, content, str(path)), "model")
+    component.fit(ListTraining(read_samples(data), seed=seed))
+    return TrainedModel(component)
 
 
 def _train_system(start: System, samples: Sequence[Sample], seed: int) -> System:
     pipeline, provenance = start.pipeline, Provenance.of(samples)
-    training = Training(samples, pipeline, seed)
-    for part in pipeline.parts[:-1]:
-        inherited = part.state() and archive.digest(None, part.state())
-        if isinstance(part.instance, Trainable):
-            part.call("fit", training)
-            part.require(not part.untrained, "its state once it is fitted")
-        if inherited and inherited == archive.digest(None, part.state()):
+    training = ListTraining(samples, pipeline, seed)
+    # A calibration describes the scores of the state that is about to be replaced.
+    pipeline.decider.restore({})
+    for component in pipeline.components:
+        inherited = component.state() and archive.digest(None, component.state())
+        if component is not pipeline.decider:
+            component.fit(training)
+        if inherited and inherited == archive.digest(None, component.state()):
             provenance |= start.provenance
-    if isinstance(pipeline.decider.instance, Stateful):
-        # A calibration describes the scores of the state that was just replaced.
-        pipeline.decider.call("restore", {})
     return System(start.name, pipeline, start.target_fmr, provenance)

@@ -10,10 +10,10 @@ import pytest
 import biover
 from benchmarks.data import DATA
 from biover.cli import main
-from biover.registry import registry
-from tests.people import passport, snapshot
+from biover.components.registry import registry
+from tests.support.people import passport, snapshot
 
-pytest_plugins = ["tests.postgres", "tests.galleries"]
+pytest_plugins = ["tests.support.postgres", "tests.support.galleries"]
 
 ROOT = Path(__file__).parent.parent
 

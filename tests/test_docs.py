@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 from benchmarks.data import write_list
-from tests import command_reference
-from tests.clips import write_clip
 from tests.conftest import ROOT
-from tests.people import snapshot, write_trials
+from tests.support import command_reference
+from tests.support.clips import write_clip
+from tests.support.people import snapshot, write_trials
 
 README = ROOT / "README.md"
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [README, *MANUAL, ROOT / "plugins/example/README.md"]
+PAGES = [README, ROOT / "CHANGELOG.md", *MANUAL, ROOT / "plugins/example/README.md"]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -128,7 +128,7 @@ def test_every_picture_is_shown():
 
 def test_the_command_reference_is_current():
     assert read(command_reference.PAGE) == command_reference.reference(), (
-        "run `python -m tests.command_reference`"
+        "run `python -m tests.support.command_reference`"
     )
 
 

@@ -11,7 +11,7 @@ import biover
 from benchmarks.data import write_list
 from biover import evaluate, workers
 from biover.workers import map_items
-from tests.test_evaluation import save_people
+from tests.evaluation.test_evaluation import save_people
 
 
 def slower_first(system, item):
@@ -50,7 +50,7 @@ def test_what_a_job_raises_reaches_the_caller(default, scheduler):
 def test_scores_equal_a_local_run_even_when_a_worker_is_killed(default, cluster, tmp_path, monkeypatch):
     trials = write_list(tmp_path / "trials.csv", save_people(tmp_path, 5))
     local, killed = evaluate(default, trials), []
-    in_order = workers._in_order
+    in_order = workers.in_order
 
     def kill_a_busy_worker(futures, ahead):
         futures = list(futures)
@@ -66,7 +66,7 @@ def test_scores_equal_a_local_run_even_when_a_worker_is_killed(default, cluster,
         return list(cluster.scheduler.workers[nanny.worker_address].processing)
 
     monkeypatch.setattr(workers, "BATCH", 2)
-    monkeypatch.setattr(workers, "_in_order", kill_a_busy_worker)
+    monkeypatch.setattr(workers, "in_order", kill_a_busy_worker)
     remote = evaluate(default, trials, scheduler=cluster.scheduler_address)
     assert len(killed) == 1
     np.testing.assert_array_equal(remote.comparisons.score, local.comparisons.score)

@@ -9,9 +9,9 @@ import numpy as np
 
 import biover
 from biover import Capture, Features, Floats, Scorer, System
-from biover_plugins.scoring.conditions import REFERENCE
-from biover_plugins.scoring.cosine import Cosine
-from biover_plugins.scoring.multi_condition import MultiCondition
+from biover_plugins.cctv.conditions import REFERENCE
+from biover_plugins.cctv.multi_condition import MultiCondition
+from biover_plugins.embedding.cosine import Cosine
 
 EMBEDDING = 128
 MORE_VIEWS = """

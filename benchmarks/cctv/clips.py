@@ -18,11 +18,11 @@ from benchmarks.data import Row, rows
 from benchmarks.peer import Peer
 from benchmarks.speed.measuring import heading, row
 from biover import Floats, Image, System
-from biover.decision import Decisions
 from biover.evaluation import metrics
-from biover.evaluation.cctv import simulate_probe
+from biover.simulation.cctv import simulate_probe
+from biover.verification.decision import Decisions
 from biover.workers import map_items
-from tests.clips import write_clip
+from tests.support.clips import write_clip
 
 SIDE = 112  # px for each person; the tuned peer enlarges a frame this small, which suits it
 FRAMES, LONG = 26, 20  # in one turn; and the turns in a long clip

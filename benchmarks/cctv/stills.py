@@ -18,9 +18,9 @@ from benchmarks.speed.measuring import heading, row
 from biover import Capture, Floats, System
 from biover.evaluation import metrics
 from biover.evaluation.acquisition import acquire
-from biover.evaluation.cctv import DAMAGES, simulate_probe
 from biover.evaluation.comparisons import compare_all
 from biover.evaluation.trials import Trials
+from biover.simulation.cctv import DAMAGES, simulate_probe
 
 POINTING_FACE_HEIGHT = 150
 

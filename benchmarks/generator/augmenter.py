@@ -13,7 +13,7 @@ from benchmarks.generator.shared import Table, frontals
 from benchmarks.trials import LONDON_FACE_HEIGHT
 from biover import Image
 from biover.evaluation import metrics
-from biover.evaluation.cctv import simulate_probe
+from biover.simulation.cctv import simulate_probe
 
 PROBES = {"Smiling frontal": ("smiling_front", (24, 24, 36, 36)), "Three-quarter": ("3quarter", (24, 36))}
 AUGMENTERS = {"None": None, "Smile": "yaws: []", "Turns": "smile: false", "Both": ""}

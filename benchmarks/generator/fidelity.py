@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.generator.shared import Table, frontals, generator
 from biover import Floats
-from biover_plugins.alignment.geometry import transform
+from biover.toolkit.geometry import transform
 from biover_plugins.prototypes import landmarks as marks
 from biover_plugins.prototypes.basis import Basis
 from biover_plugins.prototypes.canvas import EYE_DISTANCE, grey

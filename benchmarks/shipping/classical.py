@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks import trials
 from benchmarks.data import Row, rows, write_list
 from benchmarks.labels import with_landmarks
-from biover.lists import read_samples
-from biover.loading import SHIPPED
+from biover.loading.systems import SHIPPED
+from biover.media.lists import read_samples
 
 SYSTEMS = ("embedded", "wong2009", "wong2009-frontal")
 COLUMNS = ("path", "subject", "yaw", "pitch", "series", "expression")

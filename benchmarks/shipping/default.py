@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks import trials
 from benchmarks.data import write_list
 from benchmarks.shipping.classical import biover
-from biover.lists import read_samples
-from biover.loading import SHIPPED
+from biover.loading.systems import SHIPPED
+from biover.media.lists import read_samples
 
 
 def training_list(folder: Path) -> Path:

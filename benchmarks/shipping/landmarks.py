@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.data import rows, write_list
 from benchmarks.shipping.classical import biover
-from biover_plugins.neural.yunet import SHIPPED
+from biover_plugins.yunet.detector import SHIPPED
 
 
 def main() -> None:

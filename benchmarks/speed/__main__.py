@@ -14,8 +14,8 @@ import joblib
 from benchmarks.speed import growth, precision, race
 from benchmarks.speed.features import FEATURES
 from benchmarks.speed.inputs import Inputs
-from biover.models import models_folder
-from biover_plugins.neural import runtime
+from biover.components.models import models_folder
+from biover.inference import runtime
 
 PARTS = ("race", "start", "precision", "growth")
 ROWS = list(dict.fromkeys([*race.ROWS, *FEATURES]))

@@ -13,7 +13,8 @@ from benchmarks.peer import Peer
 from benchmarks.speed import rival
 from benchmarks.speed.inputs import FPS, Inputs
 from biover.gallery.bulk import enrol_all
-from biover.generation import encode, load_generator
+from biover.generation import load_generator
+from biover.rendering.encoding import encode
 
 Request = tuple[str, dict[str, Any]]  # such as "GET /v1/system", and httpx's arguments
 

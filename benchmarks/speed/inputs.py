@@ -14,11 +14,11 @@ import numpy as np
 import biover
 from benchmarks import trials
 from benchmarks.data import DATA, rows, write_list
-from biover.evaluation.cctv import simulate_probe
-from biover.lists import read_samples
 from biover.media import open_clip
+from biover.media.lists import read_samples
+from biover.simulation.cctv import simulate_probe
 from tests import documents
-from tests.clips import write_clip
+from tests.support.clips import write_clip
 
 ROOM = DATA / "videos/one-by-one-person-detection.mp4"  # its first frame shows nobody
 FACE = 48  # px, forehead to chin

@@ -9,7 +9,7 @@ import numpy as np
 import biover
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.measuring import heading, row
-from biover_plugins.neural import runtime
+from biover.inference import runtime
 
 
 def available() -> list[str]:
@@ -30,8 +30,5 @@ def cross(inputs: Inputs, people: int) -> None:
     heading("Enrolled in", "Verified in", "Holders matched", "Strangers matched", "Most that a score moved")
     for made, checked in itertools.product(templates, repeat=2):
         decisions = system.decide(templates[made], captures[checked])
-        matches = np.array(
-            [decisions.outcome(*pair) is biover.Outcome.MATCH for pair in np.ndindex(mated.shape)]
-        )
-        counts = (f"{matches[side.ravel()].sum()} of {side.sum()}" for side in (mated, ~mated))
+        counts = (f"{decisions.matches[side].sum()} of {side.sum()}" for side in (mated, ~mated))
         row(made, checked, *counts, f"{np.nanmax(abs(decisions.score - exact)):.4f}")

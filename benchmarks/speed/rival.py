@@ -7,7 +7,7 @@ import numpy as np
 import biover
 from benchmarks.peer import Peer
 from biover.evaluation.metrics import eer
-from biover.lists import read_samples
+from biover.media.lists import read_samples
 
 
 def verify(peer: Peer, reference: biover.Floats | None, *probes: Path) -> float | None:

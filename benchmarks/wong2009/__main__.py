@@ -14,7 +14,7 @@ from benchmarks.wong2009.folds import fold_scores, folds
 from benchmarks.wong2009.protocol import Scores, aligned, figure_6
 from benchmarks.wong2009.synthesis import Views
 from biover import Example, Sample
-from biover.lists import read_samples
+from biover.media.lists import read_samples
 from biover_plugins.wong.regression import Settings
 
 ANGLES = (15, 30, 40, 60)

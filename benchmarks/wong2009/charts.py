@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 import biover
 from benchmarks.wong2009.synthesis import Views, plane
 from biover.evaluation.plots import COLOURS
-from biover.generation.pictures import sheet
-from biover.synthesis import tile
+from biover.rendering.tiles import sheet, tile
 from biover_plugins.wong.regression import Settings
 
 Columns = Mapping[str, Sequence[Any]]

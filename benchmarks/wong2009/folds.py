@@ -6,7 +6,7 @@ from typing import Any
 from benchmarks.data import FOLDS
 from benchmarks.wong2009.protocol import Scores, fit, paper, yaw
 from biover import Example
-from biover.pipeline import Pipeline
+from biover.verification.pipeline import Pipeline
 
 
 def fold_scores(pipeline: Pipeline, test: Sequence[Example], dataset: str, multi_angle: bool) -> Scores:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import yaml
 
-from biover import Detection, Example, Floats, Sample, Training, read_image
-from biover.config import Config
+from biover import Detection, Example, Floats, Sample, read_image
 from biover.evaluation.metrics import eer
-from biover.loading import SHIPPED
-from biover.pipeline import Pipeline
+from biover.loading.config import assemble_pipeline
+from biover.loading.systems import SHIPPED
+from biover.training import ListTraining
+from biover.verification.pipeline import Pipeline
 from biover_plugins.alignment.aligners import Eyes
 
 
@@ -20,7 +21,7 @@ def paper(**changes: Any) -> Pipeline:
     config = (
         yaml.safe_load((SHIPPED / "wong2009.yaml").read_text()) | {"score": {"use": "gmm_join"}} | changes
     )
-    return Pipeline(Config.model_validate(config))
+    return assemble_pipeline(config, "wong2009")[0]
 
 
 def turning(yaws: Sequence[int], **options: Any) -> list[dict[str, Any]]:
@@ -46,9 +47,9 @@ def fit(pipeline: Pipeline, examples: Sequence[Example], for_features: Sequence[
     later = for_features or examples
     stages = [*((part, examples) for part in pipeline.augmenters), (pipeline.extractor, later)]
     for part, faces in [*stages, (pipeline.scorer, later)]:
-        training = Training([example.sample for example in faces], pipeline)
+        training = ListTraining([example.sample for example in faces], pipeline)
         training.examples = list(faces)
-        part.call("fit", training)
+        part.fit(training)
     return pipeline
 
 

@@ -10,6 +10,7 @@ import os
 import sys
 from typing import NoReturn
 
+from biover.cli.advice import advised
 from biover.errors import BioverError
 
 ERROR = 2
@@ -47,8 +48,13 @@ def _report(error: BaseException) -> None:
         # The reader has gone. Python would complain again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
-    unexpected = f"unexpected {error!r}; set BIOVER_DEBUG=1 to see where, and please report it"
-    message = " ".join((str(error) if isinstance(error, BioverError) else unexpected).split())
+    code, message = (
+        "internal_error",
+        f"unexpected {error!r}; set BIOVER_DEBUG=1 to see where, and please report it",
+    )
+    if isinstance(error, BioverError):
+        code, message = error.code, advised(error.code, str(error))
+    message = " ".join(message.split())
     print(f"biover: error: {message}", file=sys.stderr)
     if "--json" in sys.argv:
-        print(json.dumps({"outcome": "error", "score": None, "fmr": None, "reason": message}))
+        print(json.dumps({"outcome": "error", "code": code, "score": None, "fmr": None, "reason": message}))

@@ -21,7 +21,7 @@ Scheduler = Annotated[
 
 def check_system_out(out: Path, listing: Path) -> None:
     """Refuse, before the long work, an --out that can't take trained state."""
-    from biover.evaluation.folders import nearest_folder
+    from biover.storage.folders import nearest_folder
 
     if out.is_dir() or out.suffix.lower() in (".yaml", ".yml", ".csv"):
         raise InputError(f"--out names the system to write, such as site.biover, and not {out}")

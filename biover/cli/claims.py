@@ -2,14 +2,16 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import biover
 from biover.cli import options
+from biover.cli.verdicts import announce
 from biover.errors import InputError
 
 if TYPE_CHECKING:
-    from biover import Capture, Portrait, System, Verdict
+    from biover import Case
+    from biover.verification.selection import ProbeOptions
 
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
@@ -30,22 +32,21 @@ class Claim:
         options.spare(probes, evidence, "--evidence")
         if evidence and evidence.suffix.lower() not in _FORMATS:
             raise InputError(f"--evidence writes a .png or .jpg file, not {evidence.name}")
-        self.probes, self.start, self.end, self.evidence = probes, start, end, evidence
-        self.fmr, self.eyes = options.rate(fmr), options.eye_points(eyes)
-        self.region = options.four_numbers(region, "--region")
+        self.fmr, self.evidence = options.rate(fmr), evidence
+        self.options: ProbeOptions = {
+            "eyes": options.eye_points(eyes),
+            "region": options.four_numbers(region, "--region"),
+            "start": start,
+            "end": end,
+        }
 
-    def observe(self, system: "System") -> "Capture":
-        return system.observe(
-            *self.probes, eyes=self.eyes, region=self.region, start=self.start, end=self.end
-        )
-
-    def save_evidence(
-        self, system: "System", portrait: "Portrait | None", capture: "Capture", verdict: "Verdict"
-    ) -> None:
-        """Draw the evidence, if it was asked for."""
+    def announce(self, case: "Case", as_json: bool) -> NoReturn:
+        """Draw the evidence if it was asked for, print the verdict, and exit."""
         if self.evidence:
             import PIL.Image
 
-            picture = PIL.Image.fromarray(biover.draw_evidence(system, portrait, capture, verdict))
-            picture.save(file := io.BytesIO(), _FORMATS[self.evidence.suffix.lower()])
+            image = biover.draw_evidence(case.system, case.portrait, case.capture, case.verdict)
+            file = io.BytesIO()
+            PIL.Image.fromarray(image).save(file, _FORMATS[self.evidence.suffix.lower()])
             biover.write_atomically(self.evidence, file.getvalue(), mode=0o600)
+        announce(case.verdict, as_json, self.evidence)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from biover.errors import InputError
-from biover.rates import parse_rate
+from biover.types.rates import parse_rate
 
 _CONFIG_HELP = "A shipped system's name, a YAML file or a trained system."
 

@@ -1,10 +1,13 @@
 """A verdict as a command prints it, and as its exit status."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
+
+from biover.cli.advice import advised
 
 if TYPE_CHECKING:
     from biover import Verdict
@@ -13,6 +16,7 @@ EXIT_STATUS = {"match": 0, "no_match": 1, "inconclusive": 3}
 
 
 def announce(verdict: "Verdict", as_json: bool, evidence: Path | None = None) -> NoReturn:
+    verdict = replace(verdict, reason=advised(verdict.code, verdict.reason))
     print(json.dumps(verdict.as_dict()) if as_json else _describe(verdict, evidence))
     raise typer.Exit(EXIT_STATUS[verdict.outcome])
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from biover.capture import Capture
 from biover.errors import AcquisitionError, InputError
 from biover.evaluation.trials import Entry, Trials
-from biover.progress_bars import progress
-from biover.system import System
-from biover.template import Template
+from biover.toolkit.progress_bars import progress
+from biover.types.capture import Capture
+from biover.types.template import Template
+from biover.types.verdict import Refusal
+from biover.verification.system import System
 from biover.workers import map_items
 
 Result = TypeVar("Result")
@@ -86,4 +87,4 @@ def _observe(system: System, entry: Entry) -> Capture:
     try:
         return system.observe(*(row.path for row in entry), eyes=eyes).without_images()
     except (AcquisitionError, InputError) as error:
-        return Capture(failure=str(error))
+        return Capture(refusal=Refusal(error.code, str(error)))

@@ -12,11 +12,10 @@ from biover.errors import InputError
 from biover.evaluation.acquisition import Acquired, acquire
 from biover.evaluation.comparisons import scoring_strips
 from biover.evaluation.trials import Trials
-from biover.faces import Condition, Floats
-from biover.loading import load
-from biover.provenance import Provenance
-from biover.stages import Stateful
-from biover.system import System
+from biover.loading.systems import load
+from biover.types.faces import Condition, Floats
+from biover.verification.provenance import Provenance
+from biover.verification.system import System
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,7 @@ def calibrate(
     if not any(capture.tracks for capture in acquired.captures):
         raise InputError(f"no probe gave a face; {listed.probes[0][0].where}: {acquired.captures[0].failure}")
     scores, mated, conditions = _labelled_scores(system, listed, acquired)
-    copy.pipeline.decider.call("calibrate", scores, mated, conditions)
+    copy.pipeline.decider.calibrate(scores, mated, conditions)
     lowest = copy.pipeline.assess(scores[:1, :1], conditions[:1]).lowest_fmr
     if lowest > target:
         raise InputError(_too_small(listed, int(mated.any(axis=1).sum()), lowest, target))
@@ -48,8 +47,7 @@ def calibrate(
 
 def _uncalibrated(system: System) -> System:
     copy = load(system.to_bytes())
-    if isinstance(copy.pipeline.decider.instance, Stateful):
-        copy.pipeline.decider.call("restore", {})
+    copy.pipeline.decider.restore({})
     return copy
 
 
@@ -78,7 +76,7 @@ def _too_small(trials: Trials, people: int, lowest: float, target: float) -> str
     # Pairs of people grow as n (n - 1).
     needed = math.ceil(0.5 + math.sqrt(0.25 + max(people * (people - 1), 1) * lowest / target))
     step = 10.0 ** (math.floor(math.log10(lowest)) - 1)
-    other = f", or choose --fmr {math.ceil(lowest / step) * step:.2g} or higher" if lowest < 0.5 else ""
+    other = f", or choose an FMR of {math.ceil(lowest / step) * step:.2g} or higher" if lowest < 0.5 else ""
     return (
         f"{trials.path} is too small for an FMR of {target:g}: that needs about {needed} people with as many "
         f"probes each, and it has {people}; add {needed - people} more{other}"

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover.evaluation.acquisition import Acquired
-from biover.faces import Floats
-from biover.system import System
+from biover.types.faces import Floats
+from biover.verification.system import System
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 _CELLS_COUNTED = 1 << 18  # at once; few enough to stay in the processor's cache
 _CELLS_SCORED = 1 << 20  # more, since a scorer prepares the references anew for each call
-_MOST_PROBES = 2048
+_MAX_PROBES = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,7 @@ class Comparisons:
     fmr: Floats
     log10_lr: Floats
     matches: Flags
+    inconclusive: Flags  # besides whole rows and columns, a pair may be so
 
     @property
     def mated(self) -> Flags:
@@ -62,8 +63,9 @@ class Comparisons:
         if (len(rows), len(columns)) == self.score.shape:
             return self
         cells = np.ix_(rows, columns)
-        tables = self.score[cells], self.fmr[cells], self.log10_lr[cells], self.matches[cells]
-        return Comparisons(self.references[rows], self.probes[columns], *tables)
+        figures = self.score[cells], self.fmr[cells], self.log10_lr[cells]
+        outcomes = self.matches[cells], self.inconclusive[cells]
+        return Comparisons(self.references[rows], self.probes[columns], *figures, *outcomes)
 
 
 def compare_all(system: System, acquired: Acquired, people: Indices, fmr: float) -> Comparisons:
@@ -71,16 +73,18 @@ def compare_all(system: System, acquired: Acquired, people: Indices, fmr: float)
     shape = len(acquired.references), len(acquired.captures)
     # Column-major, since the tables are filled, counted and written a few probes at a time.
     score, rate, log10_lr = (np.full(shape, np.nan, order="F") for _ in range(3))
-    matches, doubts = np.zeros(shape, bool, order="F"), list[str]()
+    matches, inconclusive = np.zeros(shape, bool, order="F"), np.ones(shape, bool, order="F")
+    doubts: list[str] = []
     rows, templates = acquired.enrolled, acquired.templates
     for columns in scoring_strips(shape):
         decisions = system.decide(templates, acquired.captures[columns], fmr=fmr)
         score[rows, columns], rate[rows, columns] = decisions.score, decisions.fmr
         log10_lr[rows, columns], matches[rows, columns] = decisions.log10_lr, decisions.matches
-        doubts += decisions.doubts
+        inconclusive[rows, columns] = decisions.inconclusive
+        doubts += [refusal.reason if refusal else "" for refusal in decisions.refusals]
     references = Side.of(np.arange(shape[0]), [not why for why in acquired.refusals], acquired.refusals)
     probes = Side.of(people, [bool(capture.tracks) for capture in acquired.captures], doubts)
-    return Comparisons(references, probes, score, rate, log10_lr, matches)
+    return Comparisons(references, probes, score, rate, log10_lr, matches, inconclusive)
 
 
 def in_order(table: Floats, chosen: Flags, failure: float = -np.inf) -> Floats:
@@ -93,7 +97,7 @@ def in_order(table: Floats, chosen: Flags, failure: float = -np.inf) -> Floats:
 
 def strips(shape: tuple[int, ...], cells: int = _CELLS_COUNTED) -> list[slice]:
     """Runs of columns, each small enough that working on it takes little memory."""
-    width = min(max(cells // max(shape[0], 1), 16), _MOST_PROBES)
+    width = min(max(cells // max(shape[0], 1), 16), _MAX_PROBES)
     return [slice(first, first + width) for first in range(0, shape[1], width)]
 
 

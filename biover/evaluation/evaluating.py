@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from biover.decision import UNCALIBRATED
 from biover.evaluation.acquisition import Acquired, acquire
 from biover.evaluation.comparisons import Comparisons, compare_all
 from biover.evaluation.groups import Split, by_yaw, splits
 from biover.evaluation.summary import Estimate, Summary, equal_error_rate, summarise
 from biover.evaluation.trials import Trials
-from biover.system import System
+from biover.verification.decision import UNCALIBRATED
+from biover.verification.system import System
 
 FORMAT = 1
 
@@ -85,7 +85,7 @@ def evaluate(
     target, listed = system.decide([], [], fmr=fmr).target_fmr, Trials.read(trials)
     warnings = [*listed.warnings(), *_overlap(system, listed)]
     if system.pipeline.decider.untrained:
-        warnings.append(UNCALIBRATED)
+        warnings.append(UNCALIBRATED.reason)
     for warning in warnings:
         log.warning("%s: %s", system.name, warning)
     return measure(system, listed, acquire(system, listed, scheduler), target, warnings)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from biover.evaluation.comparisons import Indices
 from biover.evaluation.trials import Trials
-from biover.faces import Floats
-from biover.lists import as_number
+from biover.types.faces import Floats
+from biover.types.samples import as_number
 
 #: Columns that describe a person even when only one side of the list fills them in.
 DEMOGRAPHIC = frozenset(
@@ -99,7 +99,8 @@ def _labels(cells: Sequence[str]) -> NDArray[np.object_]:
         for cell, number in zip(cells, numbers.tolist(), strict=True)
     ]
     grouped, numeric = np.array(labels, object), np.isfinite(numbers)
-    if len(np.unique(values := numbers[numeric])) > MAX_NUMBERS:
+    values = numbers[numeric]
+    if len(np.unique(values)) > MAX_NUMBERS:
         bands = np.quantile(values, np.arange(1, BANDS) / BANDS).searchsorted(values)
         names = {
             band: f"{values[bands == band].min():g} to {values[bands == band].max():g}" for band in set(bands)

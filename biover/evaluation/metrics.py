@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from biover.faces import Floats
+from biover.types.faces import Floats
 
 
 def ranked(scores: ArrayLike) -> Floats:

@@ -20,7 +20,7 @@ from biover.evaluation.comparisons import Comparisons, in_order
 from biover.evaluation.evaluating import Breakdown, Evaluation
 from biover.evaluation.metrics import error_rates
 from biover.evaluation.summary import Estimate, Summary
-from biover.faces import Floats
+from biover.types.faces import Floats
 
 #: Okabe and Ito's palette, which holds up under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -63,7 +63,8 @@ def picture(
 def det(axes: Axes, summaries: Mapping[str, Summary]) -> None:
     """A curve for each summary, and a dot at its working point."""
     most = {
-        side: max(1, *(one.counts[side] for one in summaries.values())) for side in ("non_mated", "mated")
+        side: max(1, *(summary.counts[side] for summary in summaries.values()))
+        for side in ("non_mated", "mated")
     }
     left, bottom = np.clip(1 / most["non_mated"], 1e-6, 1e-3), np.clip(0.5 / most["mated"], 1e-4, 0.01)
     lowest, highest = (left, bottom), (0.8, 0.99)

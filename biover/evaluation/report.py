@@ -9,10 +9,10 @@ import jinja2
 import numpy as np
 import yaml
 
-from biover.decision import UNCALIBRATED
 from biover.evaluation import plots, wording
 from biover.evaluation.evaluating import Evaluation
 from biover.evaluation.resampling import DRAWS
+from biover.verification.decision import UNCALIBRATED
 
 MAX_FAILURES_SHOWN = 200
 
@@ -30,25 +30,31 @@ def report(evaluations: Mapping[str, Evaluation]) -> str:
     return environment.get_template("report.html").render(
         evaluations=evaluations,
         calibrated={
-            name: one for name, one in evaluations.items() if not np.isnan(one.comparisons.fmr).all()
+            name: evaluation
+            for name, evaluation in evaluations.items()
+            if not np.isnan(evaluation.comparisons.fmr).all()
         },
         breakdowns=[
             dict(zip(evaluations, same_column, strict=True))
-            for same_column in zip(*(one.breakdowns for one in evaluations.values()), strict=True)
+            for same_column in zip(
+                *(evaluation.breakdowns for evaluation in evaluations.values()), strict=True
+            )
         ],
         first=first,
         trials=first.trials,
         picture=functools.partial(plots.picture, simulated=first.trials.simulated),
         plots=plots,
         wording=wording,
-        pick=lambda chosen, part: {name: getattr(one, part) for name, one in chosen.items()},
-        failures={name: _failures(one) for name, one in evaluations.items()},
+        pick=lambda chosen, part: {name: getattr(evaluation, part) for name, evaluation in chosen.items()},
+        failures={name: _failures(evaluation) for name, evaluation in evaluations.items()},
         shown=MAX_FAILURES_SHOWN,
         configs={
             name: yaml.safe_dump(
-                one.system.pipeline.config(one.target_fmr), sort_keys=False, default_flow_style=None
+                evaluation.system.pipeline.config(evaluation.target_fmr),
+                sort_keys=False,
+                default_flow_style=None,
             )
-            for name, one in evaluations.items()
+            for name, evaluation in evaluations.items()
         },
         draws=DRAWS,
         version=importlib.metadata.version("biover"),
@@ -66,5 +72,5 @@ def _failures(evaluation: Evaluation) -> list[tuple[str, str, str, str]]:
             ("probe", trials.probes, table.probes),
         )
         for entry, reason in zip(entries, side.reasons, strict=True)
-        if reason and reason != UNCALIBRATED
+        if reason and reason != UNCALIBRATED.reason
     ]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover.evaluation.comparisons import Flags, Indices, strips
-from biover.faces import Floats
+from biover.types.faces import Floats
 
 DRAWS = 400
 MAX_UNITS = 1000  # more people than this are drawn in random blocks

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from biover.errors import InputError
 from biover.evaluation.evaluating import Evaluation
-from biover.evaluation.folders import safe_name, staged
 from biover.evaluation.report import report
 from biover.evaluation.score_file import score_lines
-from biover.progress_bars import progress
+from biover.storage.folders import safe_name, staged
+from biover.toolkit.progress_bars import progress
 
 
 def save_evaluations(folder: str | PathLike[str], *evaluations: Evaluation) -> None:
@@ -20,7 +20,7 @@ def save_evaluations(folder: str | PathLike[str], *evaluations: Evaluation) -> N
     """
     if len({evaluation.trials.path.resolve() for evaluation in evaluations}) != 1:
         raise InputError("a report takes one or more evaluations of the same trial list")
-    named = dict(zip(_distinct([one.system.name for one in evaluations]), evaluations, strict=True))
+    named = dict(zip(_nms([evaluation.system.name for evaluation in evaluations]), evaluations, strict=True))
     with staged(Path(folder)) as draft:
         for name, evaluation in named.items():
             _save_one(draft / name if len(named) > 1 else draft, evaluation)
@@ -35,7 +35,7 @@ def _save_one(folder: Path, evaluation: Evaluation) -> None:
         file.writelines(progress(lines, "Writing scores", len(evaluation.trials.probes) + 1))
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def _nms(names: Sequence[str]) -> list[str]:
     """Names that are safe as folders, and differ even where letter case does not count."""
     chosen: list[str] = []
     for name in names:

@@ -7,9 +7,9 @@ from pydantic_core import to_json
 
 from biover.evaluation.comparisons import Comparisons
 from biover.evaluation.trials import Entry, Trials
-from biover.faces import Floats
-from biover.lists import csv_cells
-from biover.verdict import Outcome
+from biover.media.lists import csv_cells
+from biover.types.faces import Floats
+from biover.types.verdict import Outcome
 
 COLUMNS = (
     *("probe_key", "probe_template_id", "probe_subject_id", "bio_ref_template_id", "bio_ref_subject_id"),
@@ -63,6 +63,8 @@ def _verdict(outcome: Outcome, reason: str = "") -> str:
 def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[str]:
     doubt = table.probes.reasons[column]
     verdicts = [_verdict(Outcome.INCONCLUSIVE, doubt) if doubt else _NO_MATCH] * len(table.score)
+    for row in [] if doubt else np.flatnonzero(table.inconclusive[:, column]).tolist():
+        verdicts[row] = _WITHHELD
     for row in np.flatnonzero(table.matches[:, column]).tolist():
         verdicts[row] = _MATCH
     for row, verdict in failed.items():
@@ -71,3 +73,4 @@ def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[s
 
 
 _MATCH, _NO_MATCH = _verdict(Outcome.MATCH), _verdict(Outcome.NO_MATCH)
+_WITHHELD = _verdict(Outcome.INCONCLUSIVE, "a check refused the person who would have matched")

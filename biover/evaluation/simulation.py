@@ -12,14 +12,15 @@ from pathlib import Path
 import numpy as np
 
 from biover.errors import AcquisitionError, InputError
-from biover.evaluation.cctv import check_damage, simulate_probe
-from biover.evaluation.folders import safe_name, staged
 from biover.evaluation.trials import role_of
-from biover.faces import Detection, Image
-from biover.lists import LANDMARK_COLUMNS, Sample, csv_cells, read_samples
 from biover.media import read_image
-from biover.progress_bars import progress
-from biover.system import System
+from biover.media.lists import LANDMARK_COLUMNS, csv_cells, read_samples
+from biover.simulation.cctv import check_damage, simulate_probe
+from biover.storage.folders import safe_name, staged
+from biover.toolkit.progress_bars import progress
+from biover.types.faces import Detection, Image
+from biover.types.samples import Sample
+from biover.verification.system import System
 from biover.workers import map_items
 
 SIZES = (56, 36, 24)

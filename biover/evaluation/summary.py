@@ -9,10 +9,10 @@ import numpy as np
 from biover.evaluation import metrics
 from biover.evaluation.comparisons import Comparisons, Flags, Indices, Side, in_order
 from biover.evaluation.resampling import Resampler, draw_people
-from biover.faces import Floats
+from biover.types.faces import Floats
 
 RATES = {f"fnmr_at_fmr_{fmr:g}": fmr for fmr in (0.01, 0.001, 0.0001)}
-_FEWEST_PEOPLE = 5  # draws of fewer are too much alike to give Cllr an interval
+_MIN_PEOPLE = 5  # draws of fewer are too much alike to give Cllr an interval
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def summarise(table: Comparisons) -> Summary:
         figures |= {name: estimate.as_rate(pairs) for name, estimate in accepts.items()}
         figures |= {"fte": _failures(table.references), "fta": _failures(table.probes)}
         for name, cost in _costs(table, mated, resampler).items():
-            varied = people >= _FEWEST_PEOPLE and cost.low < cost.high
+            varied = people >= _MIN_PEOPLE and cost.low < cost.high
             figures[name] = cost if varied else Estimate(cost.value)
     counts = {
         "people": len(np.union1d(table.references.people, table.probes.people)),

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover.errors import InputError, suggest
-from biover.lists import Sample, read_samples
+from biover.media.lists import read_samples
+from biover.types.samples import Sample
 
 ROLES = ("reference", "probe")
 MAX_COMPARISONS = 200_000_000

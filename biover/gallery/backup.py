@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from biover.files import cause, sync_folder
 from biover.gallery import schema
 from biover.gallery.database import Database
 from biover.gallery.errors import GalleryError
 from biover.gallery.sqlite import SQLite
+from biover.storage.files import cause, sync_folder
 
 
 def copy(source: Connection, target: Database) -> None:

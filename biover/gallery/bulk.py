@@ -14,20 +14,23 @@ from biover.gallery.errors import IdExistsError, UnknownIdError
 from biover.gallery.gallery import Gallery
 from biover.gallery.roster import read_roster
 from biover.gallery.rules import Existing, check_unexpired
-from biover.lists import Sample
-from biover.portrait import Portrait
-from biover.progress_bars import progress
-from biover.system import System
-from biover.template import Template
+from biover.toolkit.progress_bars import progress
+from biover.types.portrait import Portrait
+from biover.types.samples import Sample
+from biover.types.template import Template
+from biover.verification.system import System
 from biover.workers import map_items
 
-_MISMATCH = "it does not match the id's other photos; if it is someone else, remove it and pass --replace"
+_MISMATCH = (
+    "it does not match the id's other photos; if it is someone else, remove it and replace the enrolment"
+)
 
 
 @dataclass(frozen=True)
 class Problem:
     id: str
     path: str
+    code: str
     reason: str
 
 
@@ -91,7 +94,7 @@ def _noting(failures: list[Problem], id: str, samples: Sequence[Sample]) -> Iter
     try:
         yield
     except (AcquisitionError, InputError, IdExistsError, UnknownIdError) as error:
-        failures += [Problem(id, sample.key, str(error)) for sample in samples]
+        failures += [Problem(id, sample.key, error.code, str(error)) for sample in samples]
 
 
 def _expiry(samples: Sequence[Sample]) -> datetime | None:
@@ -112,7 +115,7 @@ def _remaining(gallery: Gallery, task: _Task) -> _Task | None:
     check_unexpired(entry)
     new = [sample for sample, name in zip(task.samples, digests, strict=True) if name not in entry.digests]
     if new and task.existing == "refuse":
-        raise IdExistsError(f"{task.id!r} is already enrolled from other photos; pass --add or --replace")
+        raise IdExistsError(f"{task.id!r} is already enrolled from other photos")
     return replace(task, samples=new, earlier=gallery.reference(task.id).template) if new else None
 
 
@@ -127,7 +130,9 @@ def _prepare(system: System, task: _Task) -> _Result:
         with _noting(failures, task.id, task.samples):
             paths = [sample.path for sample in task.samples]
             mismatched = find_mismatches(system, portraits, task.earlier)
-            warnings = [Problem(task.id, task.samples[index].key, _MISMATCH) for index in mismatched]
+            warnings = [
+                Problem(task.id, task.samples[index].key, "mismatch", _MISMATCH) for index in mismatched
+            ]
             return _Result(task, Enrolment.of(system, portraits, paths, task.keep_portraits), warnings)
     return _Result(task, None, failures)
 

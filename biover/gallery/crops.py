@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from biover import archive
 from biover.errors import AcquisitionError, InputError
-from biover.faces import Floats
-from biover.portrait import Portrait
-from biover.system import System
+from biover.storage import archive
+from biover.types.faces import Floats
+from biover.types.portrait import Portrait
+from biover.verification.reference import find_portrait
+from biover.verification.system import System
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,13 @@ class Crop:
         return cls(file.getvalue(), portrait.detection.landmarks)
 
     def as_enrolled(self, system: System) -> Portrait:
-        """The portrait at the stored landmarks."""
-        return system.portrait(self.jpeg, eyes=self.landmarks)
+        """The portrait at the stored landmarks. It has been enrolled, so no later check may refuse it."""
+        return find_portrait(system.pipeline, self.jpeg, eyes=self.landmarks)
 
     def redetected(self, system: System) -> Portrait:
         """The portrait that the system's own detector finds, unless that misses the enrolled face."""
         try:
-            portrait = system.portrait(self.jpeg)
+            portrait = find_portrait(system.pipeline, self.jpeg)
         except (AcquisitionError, InputError):
             return self.as_enrolled(system)
         ours, theirs = self.landmarks[:2], portrait.detection.landmarks[:2]

@@ -10,13 +10,13 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from biover.errors import AcquisitionError, InputError
-from biover.files import sha256
 from biover.gallery.crops import Crop
 from biover.media import Source
-from biover.portrait import Portrait
-from biover.system import System
-from biover.template import Template
-from biover.verdict import Outcome
+from biover.storage.files import sha256
+from biover.types.portrait import Portrait
+from biover.types.template import Template
+from biover.types.verdict import Outcome
+from biover.verification.system import System
 
 MAX_PHOTOS = 100
 
@@ -60,7 +60,9 @@ def find_portraits(
             )
         except AcquisitionError as error:
             name = photo if isinstance(photo, str | PathLike) else f"photo {number}"
-            raise AcquisitionError(f"{name}: {error}" if len(photos) > 1 else str(error)) from None
+            raise AcquisitionError(
+                f"{name}: {error}" if len(photos) > 1 else str(error), code=error.code
+            ) from None
     return tuple(portraits)
 
 

@@ -3,21 +3,22 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
 from biover.gallery import backup, keys, migration, rules
+from biover.gallery.encrypted_store import EncryptedStore
 from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
 from biover.gallery.entries import Entry, Event, Expiry, clean_id, future_expiry, now
 from biover.gallery.locations import Location, database_at
 from biover.gallery.results import Enrolled, Reference
 from biover.gallery.rules import Existing
-from biover.gallery.vault import Vault
 from biover.media import Source
-from biover.portrait import Portrait
-from biover.system import System
-from biover.verdict import Verdict
+from biover.types.portrait import Portrait
+from biover.types.verdict import Verdict
+from biover.verification.selection import ProbeOptions
+from biover.verification.system import Case, System
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,8 @@ log = logging.getLogger(__name__)
 class Gallery:
     """Make one with `Gallery.open`. Threads may share it, and processes may each open the same one."""
 
-    def __init__(self, vault: Vault) -> None:
-        self._vault, self._systems = vault, vault.systems
+    def __init__(self, store: EncryptedStore) -> None:
+        self._store, self._systems = store, store.systems
 
     @classmethod
     def open(
@@ -37,39 +38,39 @@ class Gallery:
         With `create` it need not exist, and is made by the first enrolment that succeeds.
         `system` is used in place of the gallery's own, and must have the same fingerprint.
         """
-        vault = Vault(database_at(location), system)
+        store = EncryptedStore(database_at(location), system)
         try:
-            if not create or vault.exists():
-                with vault.records() as records:  # which fails here and now if the key is missing
+            if not create or store.exists():
+                with store.records() as records:  # which fails here and now if the key is missing
                     if system:
-                        vault.systems.require(records, system.name, system.fingerprint)
+                        store.systems.require(records, system.name, system.fingerprint)
         except BaseException:
-            vault.database.close()
+            store.database.close()
             raise
-        return cls(vault)
+        return cls(store)
 
     @property
     def name(self) -> str:
         """The path, or the URL without its password."""
-        return self._vault.database.name
+        return self._store.database.name
 
     @property
     def system(self) -> System:
         """The system that enrols and verifies here now. Ask each time, since a migration changes it."""
-        if not self._vault.exists():
+        if not self._store.exists():
             return self._systems.initial
-        with self._vault.records() as records:
+        with self._store.records() as records:
             return self._systems.current(records)
 
     @property
     def key_location(self) -> str:
         """The file or environment variable that holds the key."""
-        with self._vault.records() as records:
+        with self._store.records() as records:
             return keys.key_location(records.key.name)
 
     def describe(self) -> dict[str, Any]:
         """The gallery's own system, size and key, as plain data."""
-        with self._vault.records() as records:
+        with self._store.records() as records:
             return {
                 "gallery": self.name,
                 "system": records.system_name,
@@ -100,7 +101,8 @@ class Gallery:
         stored = self.store(id, enrolment, existing=existing, expires=expires)
         for index in mismatched:
             log.warning(
-                "photo %d does not match the id's others; if it is someone else, use --replace", index + 1
+                "photo %d does not match the id's others; if it is someone else, replace the enrolment",
+                index + 1,
             )
         return replace(stored, portraits=portraits, mismatched=tuple(mismatched))
 
@@ -109,7 +111,7 @@ class Gallery:
     ) -> Enrolled:
         """The second half of `enrol`, for a template that is already made. It is on the disk on return."""
         id, expires, template = clean_id(id), future_expiry(expires), enrolment.template
-        with self._vault.writing() as records:
+        with self._store.writing() as records:
             self._systems.require(records, template.system, template.fingerprint)
             number = records.number(id)
             rules.check_existing(id, number is not None, existing)
@@ -121,24 +123,38 @@ class Gallery:
             records.log("enrol" if number is None else existing, records.put(number, entry, enrolment))
         return Enrolled(entry, number is None)
 
-    def verify(self, id: str, *probes: Source, **options: Any) -> Verdict:
+    def verify(
+        self, id: str, *probes: Source, fmr: float | None = None, **options: Unpack[ProbeOptions]
+    ) -> Verdict:
         """Check the claim to be `id`, and record the verdict. The options are those of `System.verify`."""
-        reference = self.reference(id)
-        verdict = reference.system.verify(reference.template, *probes, **options)
+        return self.examine(id, *probes, fmr=fmr, portrait=False, **options).verdict
+
+    def examine(
+        self,
+        id: str,
+        *probes: Source,
+        fmr: float | None = None,
+        portrait: bool = True,
+        **options: Unpack[ProbeOptions],
+    ) -> Case:
+        """`verify`, giving the capture too and, unless `portrait` is false, the stored portrait."""
+        reference = self.reference(id, portrait=portrait)
+        capture = reference.system.observe(*probes, **options)
+        verdict = reference.system.judge(reference.template, capture, fmr=fmr)
         self.record(reference, verdict)
-        return verdict
+        return Case(reference.system, reference.portrait, capture, verdict)
 
     def reference(self, id: str, *, portrait: bool = False) -> Reference:
         """The first step of `verify`. It has the first stored portrait, if that is asked for and was kept."""
         id = self._known(id)
-        with self._vault.records() as records:
+        with self._store.records() as records:
             person, system = rules.current(records, id), self._systems.current(records)
             template, crops = records.template(person), records.crops(person) if portrait else ()
         return Reference(id, system, template, crops[0].as_enrolled(system) if crops else None, person.number)
 
     def record(self, reference: Reference, verdict: Verdict) -> None:
         """The last step of `verify`. Raises `UnknownIdError` if the person was erased meanwhile."""
-        with self._vault.records(write=True, sync=False) as records:
+        with self._store.records(write=True, sync=False) as records:
             if records.number(reference.id) != reference.row:
                 raise rules.unknown(reference.id)
             facts = {"target_fmr": verdict.target_fmr, "fingerprint": verdict.fingerprint}
@@ -147,32 +163,32 @@ class Gallery:
     def get(self, id: str) -> Entry | None:
         """The entry under an id, even if it has expired."""
         id = clean_id(id)
-        if not self._vault.exists():
+        if not self._store.exists():
             return None
-        with self._vault.records() as records:
+        with self._store.records() as records:
             person = records.find(id)
         return person.entry if person else None
 
     def __contains__(self, id: str) -> bool:
         id = clean_id(id)
-        if not self._vault.exists():
+        if not self._store.exists():
             return False
-        with self._vault.records() as records:
+        with self._store.records() as records:
             return records.number(id) is not None
 
     def entries(self) -> list[Entry]:
         """Everyone, by id."""
-        if not self._vault.exists():
+        if not self._store.exists():
             return []
-        with self._vault.records() as records:
+        with self._store.records() as records:
             found = [person.entry for people in records.pages() for person in people]
         return sorted(found, key=lambda entry: entry.id)
 
     def audit(self, id: str | None = None) -> Iterator[Event]:
         """The audit trail, or one person's part of it, oldest first."""
         id, after = None if id is None else self._known(id), 0
-        while self._vault.exists():
-            with self._vault.records() as records:
+        while self._store.exists():
+            with self._store.records() as records:
                 events = records.events(after, None if id is None else rules.number_of(records, id))
             if not events:
                 return
@@ -182,7 +198,7 @@ class Gallery:
     def erase(self, *ids: str) -> list[str]:
         """Erase these people for good, and return their ids. If one is unknown, nobody is erased."""
         known = sorted({self._known(id) for id in ids})
-        with self._vault.erasing() as records:
+        with self._store.erasing() as records:
             for id in known:
                 records.erase(rules.number_of(records, id), "erase")
         return known
@@ -190,7 +206,7 @@ class Gallery:
     def purge(self) -> list[str]:
         """Erase everyone whose enrolment has expired, and return their ids."""
         expired, erased = [entry.id for entry in self.entries() if entry.expired], []
-        with self._vault.erasing() as records:
+        with self._store.erasing() as records:
             for person in map(records.find, expired):
                 if person and person.entry.expired:  # and was not renewed meanwhile
                     records.erase(person.number, "expire")
@@ -199,21 +215,21 @@ class Gallery:
 
     def migrate(self, system: System) -> None:
         """Move everyone to another system from their stored portraits, all or nothing."""
-        migration.migrate(self._vault, system)
+        migration.migrate(self._store, system)
 
     def rotate_key(self) -> None:
         """Change to a new key file, or from `BIOVER_KEY` to `BIOVER_NEW_KEY`. See `key_location`."""
-        self._vault.rotate_key()
+        self._store.rotate_key()
 
     def backup(self, target: Location) -> str:
         """Copy the gallery, still encrypted, to a new file or an empty database, and return its name."""
         database = database_at(target)
-        with self._vault.records() as records:
+        with self._store.records() as records:
             backup.copy(records.connection, database)
         return database.name
 
     def close(self) -> None:
-        self._vault.database.close()
+        self._store.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -223,6 +239,6 @@ class Gallery:
 
     def _known(self, id: str) -> str:
         id = clean_id(id)
-        if not self._vault.exists():
+        if not self._store.exists():
             raise rules.unknown(id)
         return id

@@ -11,8 +11,8 @@ import platformdirs
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from biover.files import cause, sync_folder, write_atomically
 from biover.gallery.errors import GalleryError, GalleryKeyError
+from biover.storage.files import cause, sync_folder, write_atomically
 
 KEY_BYTES = 32
 _NONCE_BYTES = 12

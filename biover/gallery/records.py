@@ -14,7 +14,7 @@ from biover.gallery.enrolment import Enrolment
 from biover.gallery.entries import Entry, Event
 from biover.gallery.keys import Key
 from biover.gallery.schema import audit, entries, portraits, slots, templates
-from biover.template import Template
+from biover.types.template import Template
 
 PAGE = 500
 

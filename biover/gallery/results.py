@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from biover.gallery.entries import Entry
-from biover.portrait import Portrait
-from biover.system import System
-from biover.template import Template
+from biover.types.portrait import Portrait
+from biover.types.template import Template
+from biover.verification.system import System
 
 
 @dataclass(frozen=True, eq=False)

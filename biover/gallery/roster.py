@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from biover.errors import InputError
-from biover.files import unreadable
 from biover.gallery.entries import clean_id
-from biover.lists import Sample, read_samples
+from biover.media.lists import read_samples
+from biover.storage.files import unreadable
+from biover.types.samples import Sample
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 

@@ -27,21 +27,17 @@ def current(records: Records, id: str) -> Person:
 
 def check_unexpired(entry: Entry) -> None:
     if entry.expires and entry.expired:
-        raise ExpiredError(
-            f"the enrolment of {entry.id!r} expired at {stamp(entry.expires)}; enrol again with --replace"
-        )
+        raise ExpiredError(f"the enrolment of {entry.id!r} expired at {stamp(entry.expires)}")
 
 
 def unknown(id: str) -> UnknownIdError:
-    return UnknownIdError(
-        f"nobody is enrolled as {id!r} (case counts); see `biover gallery list`, or enrol them"
-    )
+    return UnknownIdError(f"nobody is enrolled as {id!r} (case counts)")
 
 
 def check_existing(id: str, exists: bool, existing: Existing) -> None:
     if existing not in get_args(Existing):
         raise InputError(f"`existing` is one of {get_args(Existing)}, not {existing!r}")
     if exists and existing == "refuse":
-        raise IdExistsError(f"{id!r} is already enrolled; pass --add for a further photo, or --replace")
+        raise IdExistsError(f"{id!r} is already enrolled")
     if not exists and existing == "add":
-        raise UnknownIdError(f"nobody is enrolled as {id!r} to add to; check the id, or leave out --add")
+        raise UnknownIdError(f"nobody is enrolled as {id!r} to add to", code="nobody_to_add_to")

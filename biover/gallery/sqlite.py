@@ -10,10 +10,10 @@ import sqlalchemy
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
-from biover.files import cause
 from biover.gallery import schema
 from biover.gallery.database import LOCK_TIMEOUT, Database
 from biover.gallery.errors import GalleryError
+from biover.storage.files import cause
 
 _SETTINGS = """
     PRAGMA fullfsync = ON;

@@ -10,8 +10,8 @@ from biover.errors import ConfigError, TemplateError
 from biover.gallery import schema
 from biover.gallery.keys import Key
 from biover.gallery.records import Records
-from biover.loading import load
-from biover.system import System
+from biover.loading.systems import load
+from biover.verification.system import System
 
 
 class Systems:

@@ -5,6 +5,4 @@ from .generator import Photo as Photo
 from .generator import Property as Property
 from .generator import load_generator as load_generator
 from .generator import settings as settings
-from .pictures import encode as encode
-from .pictures import sheet as sheet
 from .witness import Witness as Witness

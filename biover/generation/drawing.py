@@ -10,11 +10,13 @@ import numpy as np
 import PIL.Image
 
 from biover.errors import InputError
-from biover.faces import Image
-from biover.files import write_atomically
 from biover.generation.generator import FaceGenerator, Photo, Property
-from biover.generation.pictures import ANIMATED, FORMATS, encode, sheet
-from biover.progress_bars import progress
+from biover.rendering.encoding import ANIMATED, FORMATS, encode
+from biover.rendering.tiles import sheet
+from biover.storage.files import write_atomically
+from biover.toolkit.progress_bars import progress
+from biover.toolkit.threads import map_threads
+from biover.types.faces import Image
 
 MAX_MORPH_WIDTH = 50_000
 
@@ -98,14 +100,11 @@ class Drawing:
         def draw(path: Path) -> None:
             self.write(path, self.faces(seeds[path], to))
 
-        # The first alone meets any mistake and loads the model, and one face needs no joblib.
+        # The first alone meets any mistake and loads the model, and one face needs no threads.
         first, *rest = seeds
         draw(first)
         if rest:
-            from joblib import Parallel, delayed
-
-            drawn = Parallel(-1, prefer="threads", return_as="generator")(map(delayed(draw), rest))
-            for _ in progress(drawn, "Drawing faces", len(rest)):
+            for _ in progress(map_threads(draw, rest), "Drawing faces", len(rest)):
                 pass
 
     def _check_size(self, width: int) -> None:

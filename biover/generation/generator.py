@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args, runtime_checkable
 
-from biover.config import Spec
+from biover.components.instance import build
+from biover.components.spec import Spec
 from biover.errors import InputError
-from biover.faces import Floats, Image
-from biover.parts import build
+from biover.types.faces import Floats, Image
 
 Method: TypeAlias = Literal["towards", "parallel", "mixed"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -41,7 +41,7 @@ class Property:
     @staticmethod
     def amounts(properties: Sequence["Property"], levels: Mapping[str, str | float]) -> dict[str, float]:
         """A description as amounts, or an error that lists the valid names."""
-        known, amounts = {one.name: one for one in properties}, {}
+        known, amounts = {trait.name: trait for trait in properties}, {}
         for given, level in levels.items():
             name = "_".join(given.lower().replace("-", " ").split())
             if name not in known:
@@ -98,8 +98,8 @@ class FaceGenerator(Protocol[Sketch]):
 
 def load_generator(model: str | PathLike[str] | None = None) -> FaceGenerator[Any]:
     """The shipped generator, or the same with a face space that `biover train` made."""
-    part = build(Spec.model_validate({"use": "prototypes", "model": model}), "source")
-    generator: FaceGenerator[Any] = part.instance
+    built = build(Spec.model_validate({"use": "prototypes", "model": model}), "source")
+    generator: FaceGenerator[Any] = built.instance
     return generator
 
 

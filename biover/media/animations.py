@@ -8,9 +8,10 @@ from PIL.ImageFile import ImageFile
 
 from biover.errors import InputError
 from biover.media import pictures
-from biover.media.frames import Frame, RgbFrame
+from biover.media.frames import RgbFrame
 from biover.media.inputs import Input
 from biover.media.spans import Span
+from biover.types.frames import Frame
 
 _USUAL_DELAY = 100  # ms; what browsers give a frame that states none
 

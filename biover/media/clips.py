@@ -7,11 +7,12 @@ from contextlib import closing, contextmanager
 import numpy as np
 
 from biover.errors import InputError
-from biover.faces import Image
-from biover.media.frames import Clip, Frame, RgbFrame
+from biover.media.frames import Clip, RgbFrame
 from biover.media.inputs import Input, Source, open_input
 from biover.media.spans import Span
 from biover.media.stills import pages_of, read_image
+from biover.types.faces import Image
+from biover.types.frames import Frame
 
 _ANIMATED = ("GIF", "PNG", "WebP", "AVIF")
 _FIRST_FRAMES = 8 << 20  # bytes

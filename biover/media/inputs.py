@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from biover.errors import BioverError, InputError
-from biover.faces import Image
-from biover.files import unreadable
+from biover.storage.files import unreadable
+from biover.types.faces import Image
 
 MAX_BYTES = 512 << 20  # of anything held whole; a video file is streamed, and has no limit
 MAX_PIXELS = 250_000_000

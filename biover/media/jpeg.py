@@ -4,8 +4,8 @@ import re
 
 import simplejpeg
 
-from biover.faces import Image
 from biover.media.inputs import Input
+from biover.types.faces import Image
 
 _END = b"\xff\xd9"  # some cameras leave it out
 _LOST_PIXELS = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)

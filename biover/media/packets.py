@@ -54,7 +54,7 @@ class Packets:
         packets, group = self._timed(), list[Timed]()
         for timed in packets:
             if timed.packet.is_keyframe and timed.time <= self._span.start and group:
-                self._skipped += sum(not one.packet.is_discard for one in group)
+                self._skipped += sum(not earlier.packet.is_discard for earlier in group)
                 group.clear()
             group.append(timed)
             if self._span.begun(timed.time) or len(group) > _LONGEST_GROUP:

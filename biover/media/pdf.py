@@ -9,12 +9,12 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from biover.errors import InputError
-from biover.faces import Image
 from biover.media.inputs import MAX_PAGES, Input
+from biover.types.faces import Image
 
 MAX_NESTING = 12
 MAX_DRAWN_PIXELS = 64_000_000  # A4 at 800 dpi
-_LEAST_SCAN = 64  # px; anything smaller is a logo or a rule
+_MIN_SCAN = 64  # px; anything smaller is a logo or a rule
 _PLAIN_SCALE = 150 / 72  # pixels to a point, for a page with no scan on it
 
 _PDFIUM = threading.Lock()  # it must never run in two threads, even for two documents
@@ -52,7 +52,7 @@ def _scale(opened: Input, page: pdfium.PdfPage) -> float:
         if isinstance(part, pdfium.PdfImage):
             width, height = part.get_px_size()
             opened.limit_pixels(width, height)
-            if min(width, height) >= _LEAST_SCAN and (area := _area(part)):
+            if min(width, height) >= _MIN_SCAN and (area := _area(part)):
                 scales.append(math.sqrt(width * height / area))
     most = math.sqrt(MAX_DRAWN_PIXELS / math.prod(page.get_size()))
     return min(max(scales, default=_PLAIN_SCALE), most)

@@ -13,9 +13,9 @@ import numpy as np
 import PIL.Image
 from PIL.ImageFile import ImageFile
 
-from biover.faces import Image
 from biover.media.inputs import MAX_PAGES, Input
-from biover.media.orientation import EXIF, Orientation
+from biover.toolkit.orientation import EXIF, Orientation
+from biover.types.faces import Image
 
 # Pillow warns of odd metadata, which is ignored here, and of large pictures, which have a limit here.
 warnings.filterwarnings("ignore", module=r"PIL\.")

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from biover.errors import InputError
-from biover.faces import Image
 from biover.media import jpeg
 from biover.media.inputs import FORMATS, MAX_PIXELS, Input, Source, open_input
+from biover.types.faces import Image
 
 
 def read_image(source: Source) -> Image:

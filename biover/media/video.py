@@ -10,11 +10,11 @@ import av
 from av.container import InputContainer
 
 from biover.errors import InputError
-from biover.media.frames import Frame
 from biover.media.inputs import Input
 from biover.media.packets import Packets
 from biover.media.spans import Span
 from biover.media.video_frames import Display, VideoFrame
+from biover.types.frames import Frame
 
 MAX_FRAME_PIXELS = 64_000_000  # twice 8K
 
@@ -54,10 +54,14 @@ def _unreadable(opened: Input) -> InputError:
 
 def _main_stream(opened: Input, container: InputContainer) -> av.VideoStream:
     cover = av.stream.Disposition.attached_pic
-    streams = [one for one in container.streams.video if one.codec_context and not one.disposition & cover]
+    streams = [
+        candidate
+        for candidate in container.streams.video
+        if candidate.codec_context and not candidate.disposition & cover
+    ]
     if not streams:
         raise InputError(f"{opened.name} holds no video that biover can decode; export it as H.264")
-    stream = max(streams, key=lambda one: one.width * one.height)
+    stream = max(streams, key=lambda candidate: candidate.width * candidate.height)
     opened.limit_pixels(stream.width, stream.height, MAX_FRAME_PIXELS)
     stream.codec_context.options = dict(_LIMITS)
     stream.thread_type = "AUTO"

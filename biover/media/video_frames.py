@@ -9,9 +9,9 @@ import av
 import cv2
 import numpy as np
 
-from biover.faces import Box, Floats, Image
-from biover.media.frames import shrunk
-from biover.media.orientation import Orientation, Window
+from biover.toolkit.orientation import Orientation, Window
+from biover.toolkit.warps import shrunk
+from biover.types.faces import Box, Floats, Image
 
 _PLANAR = {f"yuv{scale}{chroma}p" for scale in ("", "j") for chroma in (420, 422, 444)}
 _FULL_RANGE = 2
@@ -50,7 +50,7 @@ class VideoFrame:
         blocks = slice(0, min(height * shrink, self.height)), slice(0, min(width * shrink, self.width))
         window, size = orientation.stored(blocks, self.width, self.height), orientation.size(width, height)
         return orientation.apply(
-            self._rgb([_resized(self._field(one, window), size) for one in self._planes])
+            self._rgb([_resized(self._field(plane, window), size) for plane in self._planes])
         )
 
     def crop(self, box: Box) -> Image:

@@ -16,7 +16,6 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
 from biover.errors import InputError
-from biover.files import cause
 from biover.gallery import Gallery
 from biover.service import openapi, operations, routes
 from biover.service.failures import handle_failures
@@ -24,6 +23,7 @@ from biover.service.gate import Gate
 from biover.service.limits import Limits
 from biover.service.monitor import Metrics, Monitor
 from biover.service.tokens import Tokens
+from biover.storage.files import cause
 
 PAGE = Path(__file__).with_name("page")
 public = APIRouter()

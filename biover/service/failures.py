@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from biover.errors import AcquisitionError, BioverError, InputError, TemplateError
-from biover.gallery import ExpiredError, GalleryError, IdExistsError, UnknownIdError
+from biover.gallery import GalleryError, IdExistsError, UnknownIdError
 
 log = logging.getLogger("biover.service")
 
@@ -26,24 +26,48 @@ _STATUS: Mapping[type[BioverError], int] = {
     GalleryError: 503,
     TemplateError: 503,
 }
-#: In place of the library's advice, which names commands and their options.
-_ADVICE: Mapping[type[BioverError], str] = {
-    IdExistsError: "send existing=add for a further photo, or existing=replace",
-    ExpiredError: "enrol again with existing=replace",
-    UnknownIdError: "check the id, or enrol them",
+#: What an HTTP client can do about it, by the library's code.
+_ADVICE = {
+    "too_many_people": "say where the claimant is with region, start or end",
+    "ambiguous_reference": "send it as face",
+    "no_such_face": "send it as face",
+    "unknown_id": "check the id, or enrol them",
+    "expired": "enrol again with existing=replace",
+    "id_exists": "send existing=add for a further photo, or existing=replace",
+    "nobody_to_add_to": "check the id, or leave out existing=add",
+}
+#: The code of a request that never reached the library.
+_CODES = {
+    401: "unauthorised",
+    403: "forbidden",
+    404: "no_such_route",
+    405: "no_such_route",
+    408: "upload_stalled",
+    413: "upload_too_large",
+    429: "rate_limited",
+    500: "internal_error",
+    503: "busy",
 }
 
 
 class Failure(BaseModel):
     outcome: Literal["error"] = "error"
+    code: str
     score: None = None
     fmr: None = None
     reason: str
 
 
-def failure(status: int, reason: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def advised(code: str, reason: str) -> str:
+    return f"{reason}; {_ADVICE[code]}" if code in _ADVICE else reason
+
+
+def failure(
+    status: int, reason: str, headers: Mapping[str, str] | None = None, code: str | None = None
+) -> JSONResponse:
     printable = reason.encode(errors="backslashreplace").decode()
-    return JSONResponse(Failure(reason=printable).model_dump(), status, headers)
+    body = Failure(code=code or _CODES.get(status, InputError.code), reason=printable)
+    return JSONResponse(body.model_dump(), status, headers)
 
 
 def log_place(error: BaseException) -> None:
@@ -61,8 +85,7 @@ async def _from_library(_: Request, error: BioverError) -> JSONResponse:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
     if status >= 500:
         log_place(error.__cause__ or error)
-    advice = _ADVICE.get(type(error))
-    return failure(status, f"{str(error).rpartition('; ')[0]}; {advice}" if advice else str(error))
+    return failure(status, advised(error.code, str(error)), code=error.code)
 
 
 async def _from_validation(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -7,11 +7,10 @@ from fastapi import Path, UploadFile
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from starlette.convertors import Convertor, register_url_convertor
 
-from biover.capture import Capture
 from biover.gallery.entries import MAX_ID_LENGTH
 from biover.gallery.rules import Existing
 from biover.media import Input
-from biover.system import System
+from biover.verification.selection import ProbeOptions
 
 _NUMBER = r" *-?[0-9]{1,6}(\.[0-9]+)? *"
 # An empty field counts as left out, since that is how an HTML form sends one.
@@ -76,9 +75,14 @@ class VerifyForm(_Form):
     end: Annotated[_Seconds | None, Field(description="Skip the clip from this second.")] = None
     evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
 
-    def observe(self, system: System) -> Capture:
-        probes, eyes, region = inputs("probe", self.probe), points(self.eyes), _numbers(self.region)
-        return system.observe(*probes, eyes=eyes, region=region, start=self.start, end=self.end)
+    @property
+    def options(self) -> ProbeOptions:
+        return {
+            "eyes": points(self.eyes),
+            "region": _numbers(self.region),
+            "start": self.start,
+            "end": self.end,
+        }
 
 
 class CompareForm(VerifyForm):

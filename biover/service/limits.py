@@ -1,16 +1,17 @@
 """How much the service takes on."""
 
 import math
-import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from biover.toolkit.threads import thread_count
 
 
 @dataclass(frozen=True)
 class Limits:
     megabytes: int = 256  # of one request, all its files together
     rate: float = 200.0  # requests a second, for each token
-    workers: int = 2 * (os.cpu_count() or 1)  # requests at once; with one for each core, the cores idle
+    workers: int = field(default_factory=thread_count)  # requests at once
     queue: int = 32  # requests that may be uploading or waiting, besides
     stall: float = 30.0  # seconds for which an upload may fall silent
 

@@ -18,7 +18,7 @@ def complete(document: dict[str, Any], properties: Sequence[PropertyResponse]) -
             # A form has no null: an optional field is left out.
             field.update(field.pop("anyOf", [{}])[0])
     schemas["CompositeForm"]["properties"]["levels"] |= {
-        "properties": {one.name: _range(*one.levels.values()) for one in properties},
+        "properties": {trait.name: _range(*trait.levels.values()) for trait in properties},
         "additionalProperties": False,
     }
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from biover.errors import AcquisitionError
 from biover.gallery import Enrolled, Gallery, UnknownIdError
-from biover.generation import FaceGenerator, encode, load_generator
+from biover.generation import FaceGenerator, load_generator
+from biover.rendering.encoding import encode
 from biover.service import forms
 from biover.service.forms import inputs, points
 from biover.service.responses import (
@@ -17,7 +17,7 @@ from biover.service.responses import (
     SystemResponse,
     VerdictResponse,
 )
-from biover.system import System
+from biover.verification.system import System
 
 
 def warm_up(system: System) -> None:
@@ -41,28 +41,21 @@ def enrol(gallery: Gallery, id: str, form: forms.EnrolForm) -> Enrolled:
 
 def look_up(gallery: Gallery, id: str) -> SubjectResponse:
     if not (entry := gallery.get(id)):
-        raise UnknownIdError(f"nobody is enrolled as {id!r}; check the id")
+        raise UnknownIdError(f"nobody is enrolled as {id!r}")
     return SubjectResponse(**entry.as_dict())
 
 
 def verify(gallery: Gallery, id: str, form: forms.VerifyForm) -> VerdictResponse:
-    reference = gallery.reference(id)
-    capture = form.observe(reference.system)
-    verdict = reference.system.judge(reference.template, capture, fmr=form.fmr)
-    gallery.record(reference, verdict)
-    return VerdictResponse.of(verdict, capture if form.evidence else None)
+    case = gallery.examine(id, *inputs("probe", form.probe), fmr=form.fmr, portrait=False, **form.options)
+    return VerdictResponse.of(case, form.evidence)
 
 
 def compare(gallery: Gallery, form: forms.CompareForm) -> VerdictResponse:
-    system = gallery.system
-    try:
-        template = system.enrol(*inputs("photo", form.photo), eyes=points(form.photo_eyes), face=form.face)
-    except AcquisitionError as error:
-        form.observe(system)  # a damaged probe is an error, whatever the photo shows
-        return VerdictResponse.of(system.refuse(str(error), fmr=form.fmr))
-    capture = form.observe(system)
-    verdict = system.judge(template, capture, fmr=form.fmr)
-    return VerdictResponse.of(verdict, capture if form.evidence else None)
+    photos, probes, eyes = inputs("photo", form.photo), inputs("probe", form.probe), points(form.photo_eyes)
+    case = gallery.system.compare(
+        [*photos], *probes, fmr=form.fmr, photo_eyes=eyes, face=form.face, **form.options
+    )
+    return VerdictResponse.of(case, form.evidence)
 
 
 def portrait(gallery: Gallery, form: forms.PortraitForm) -> PortraitResponse:
@@ -82,7 +75,7 @@ def _generator() -> FaceGenerator[Any]:
 
 
 def properties() -> list[PropertyResponse]:
-    return [PropertyResponse(name=one.name, levels=dict(one.levels)) for one in _generator().properties]
+    return [PropertyResponse(name=trait.name, levels=dict(trait.levels)) for trait in _generator().properties]
 
 
 def composite(form: forms.CompositeForm) -> bytes:

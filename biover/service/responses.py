@@ -8,12 +8,13 @@ from typing import Annotated, Self
 import PIL.Image
 from pydantic import BaseModel, Field
 
-from biover.capture import Capture
-from biover.evidence import faces_behind
-from biover.faces import Condition, Face, Image
 from biover.gallery import Enrolled
-from biover.portrait import Check, Portrait
-from biover.verdict import Outcome, Verdict
+from biover.rendering.evidence import faces_behind
+from biover.service.failures import advised
+from biover.types.faces import Condition, Face, Image
+from biover.types.portrait import Check, Portrait
+from biover.types.verdict import Outcome
+from biover.verification.system import Case
 
 DataUrl = Annotated[str, Field(description="A JPEG, as a data: URL.")]
 
@@ -48,6 +49,7 @@ class VerdictResponse(BaseModel):
     """What `biover verify --json` prints."""
 
     outcome: Outcome
+    code: str
     reason: str
     system: str
     fingerprint: str
@@ -64,11 +66,14 @@ class VerdictResponse(BaseModel):
     evidence: list[Picture] = []
 
     @classmethod
-    def of(cls, verdict: Verdict, capture: Capture | None = None) -> Self:
-        """With the capture, the response shows the faces of the person whom the verdict is about."""
+    def of(cls, case: Case, evidence: bool) -> Self:
+        """With `evidence`, the response shows the faces of the person whom the verdict is about."""
+        verdict = case.verdict
         response = cls(**verdict.as_dict())
-        if capture:
-            response.evidence = [Picture.of(f"frame {n}", face) for n, face in faces_behind(verdict, capture)]
+        response.reason = advised(verdict.code, verdict.reason)
+        if evidence:
+            faces = faces_behind(verdict, case.capture)
+            response.evidence = [Picture.of(f"frame {number}", face) for number, face in faces]
         return response
 
 

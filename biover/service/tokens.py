@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from biover.errors import InputError, suggest
-from biover.files import cause, write_atomically
+from biover.storage.files import cause, write_atomically
 
 FIRST = "admin"
 

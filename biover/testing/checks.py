@@ -12,18 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from biover import archive
+from biover.components.hooks import Component
+from biover.components.instance import ComponentInstance, build_registered
+from biover.components.registry import Registration, registry
+from biover.components.stages import STAGES
 from biover.errors import PluginError
-from biover.hooks import Component
-from biover.lists import read_samples
-from biover.loading import load
-from biover.parts import Part, build_offer
-from biover.registry import Offer, registry
-from biover.stages import CONTRACTS, State, Stateful
-from biover.system import System
+from biover.loading.systems import load
+from biover.media.lists import read_samples
+from biover.storage import archive
+from biover.storage.archive import State
 from biover.testing.data import generated_samples, simulated_trials
 from biover.testing.exercises import EXERCISES, Exercise
-from biover.training import Training
+from biover.training import ListTraining
+from biover.verification.system import System
 
 #: As a share of the largest value. Batches may sum in another order, which moves the last digits.
 TOLERANCE = 1e-4
@@ -43,76 +44,76 @@ def check_component(
     stages of `system` make its inputs, from the list of pictures `data` or else from generated faces.
     One that learns takes `state`, or else its state in `system`, or else is fitted to those pictures.
     """
-    offer = registry().find(component) if isinstance(component, str) else _offer(component)
+    registration = registry().find(component) if isinstance(component, str) else _registration(component)
     pipeline = (system if isinstance(system, System) else load(system)).pipeline
-    part = build_offer(offer, parameters or {})
+    built = build_registered(registration, parameters or {})
     with tempfile.TemporaryDirectory(prefix="biover-") as folder:
-        training = Training(read_samples(data) if data else generated_samples(Path(folder)), pipeline)
-        _give_state(part, training, state)
-        exercise = EXERCISES[part.stage](training)
-    results = _check_calls(part, exercise)
-    _check_saving(part, exercise, results)
+        training = ListTraining(read_samples(data) if data else generated_samples(Path(folder)), pipeline)
+        _give_state(built, training, state)
+        exercise = EXERCISES[built.stage](training)
+    results = _check_calls(built, exercise)
+    _check_saving(built, exercise, results)
 
 
-def _offer(component: type) -> Offer:
+def _registration(component: type) -> Registration:
     if not isinstance(component, type):
         raise PluginError(f"check {type(component).__name__} itself and its parameters, and not an instance")
-    for stage, contract in CONTRACTS.items():
-        if issubclass(component, contract):
-            return Offer(Component(component.__name__, stage, component), component.__module__)
-    protocols = ", ".join(contract.__name__ for contract in CONTRACTS.values())
+    for stage, info in STAGES.items():
+        if issubclass(component, info.protocol):
+            return Registration(Component(component.__name__, stage, component), component.__module__)
+    protocols = ", ".join(info.protocol.__name__ for info in STAGES.values())
     raise PluginError(
         f"{component.__name__} has the methods of no stage; give it those of one of {protocols}"
     )
 
 
-def _give_state(part: Part, training: Training, state: State | None) -> None:
-    if not isinstance(part.instance, Stateful):
-        return
-    in_system = (one.state() for one in training.pipeline.parts if one.identity == part.identity)
+def _give_state(built: ComponentInstance, training: ListTraining, state: State | None) -> None:
+    in_system = (other.state() for other in training.pipeline.components if other.identity == built.identity)
     if state := state or next(in_system, None):
-        part.call("restore", state)
-    if part.untrained and part.stage == "decide":
-        part.call("calibrate", *simulated_trials(training.rng))
-    elif part.untrained:
-        part.call("fit", training)
-    part.require(not part.untrained, "its state once it is fitted")
+        built.restore(state)
+    if built.untrained and built.stage == "decide":
+        built.calibrate(*simulated_trials(training.rng))
+    elif built.untrained:
+        built.fit(training)
+    built.require(not built.untrained, "its state once it is fitted")
 
 
-def _check_calls(part: Part, exercise: Exercise) -> Any:
-    inputs, state = copy.deepcopy((exercise.inputs, part.state()))
-    results = copy.deepcopy(exercise.together(part))
+def _check_calls(built: ComponentInstance, exercise: Exercise) -> Any:
+    inputs, state = copy.deepcopy((exercise.inputs, built.state()))
+    results = copy.deepcopy(exercise.together(built))
     if not _same(exercise.inputs, inputs, tolerance=0):
-        raise PluginError(f"{part.offer} must leave its inputs unchanged; work on a copy")
+        raise PluginError(f"{built.registration} must leave its inputs unchanged; work on a copy")
     for promise, kept in exercise.promises(results).items():
-        part.require(kept, promise)
-    part.require(_same(exercise.together(part), results), "the same results for the same inputs")
+        built.require(kept, promise)
+    built.require(_same(exercise.together(built), results), "the same results for the same inputs")
     if exercise.apart:
-        part.require(_same(exercise.apart(part), results), "the same results for a batch as one by one")
+        built.require(_same(exercise.apart(built), results), "the same results for a batch as one by one")
     with ThreadPoolExecutor(2) as threads:
         parallel = threads.map(
-            lambda call: call(part), [exercise.together, exercise.apart or exercise.together]
+            lambda call: call(built), [exercise.together, exercise.apart or exercise.together]
         )
-        part.require(all(_same(one, results) for one in parallel), "the same results from several threads")
-    part.require(_same(part.state(), state, tolerance=0), "a state that use does not change")
+        built.require(
+            all(_same(result, results) for result in parallel), "the same results from several threads"
+        )
+    built.require(_same(built.state(), state, tolerance=0), "a state that use does not change")
     return results
 
 
-def _check_saving(part: Part, exercise: Exercise, results: Any) -> None:
+def _check_saving(built: ComponentInstance, exercise: Exercise, results: Any) -> None:
     """Take the component through the bytes of a saved system, into a new instance."""
-    state = part.state()
+    state = built.state()
     plain = all(isinstance(array, np.ndarray) and array.dtype.kind in "biuf" for array in state.values())
-    part.require(plain, "its state as named arrays of numbers")
-    parameters = json.loads(json.dumps({key: value for key, value in part.spec.items() if key != "use"}))
-    loaded = build_offer(part.offer, parameters)
+    built.require(plain, "its state as named arrays of numbers")
+    parameters = json.loads(json.dumps({key: value for key, value in built.spec.items() if key != "use"}))
+    loaded = build_registered(built.registration, parameters)
     new = loaded.state()
     if state:
-        loaded.call("restore", archive.unpack("state", archive.pack("state", {}, state), "the state")[1])
-    part.require(_same(exercise.together(loaded), results), "the same results after saving and loading")
-    part.require(_same(loaded.state(), state, tolerance=0), "the state that it was restored with")
+        loaded.restore(archive.unpack("state", archive.pack("state", {}, state), "the state")[1])
+    built.require(_same(exercise.together(loaded), results), "the same results after saving and loading")
+    built.require(_same(loaded.state(), state, tolerance=0), "the state that it was restored with")
     if state:
-        loaded.call("restore", {})
-        part.require(_same(loaded.state(), new), "the state of a new instance after `restore({})`")
+        loaded.restore({})
+        built.require(_same(loaded.state(), new), "the state of a new instance after `restore({})`")
 
 
 def _same(a: object, b: object, tolerance: float = TOLERANCE) -> bool:

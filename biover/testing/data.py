@@ -8,10 +8,10 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from biover.config import Spec
-from biover.faces import Condition, Floats, Image
-from biover.lists import Sample
-from biover.parts import build
+from biover.components.instance import build
+from biover.components.spec import Spec
+from biover.types.faces import Condition, Floats, Image
+from biover.types.samples import Sample
 
 PEOPLE = 4
 

@@ -7,7 +7,6 @@ import typer
 import biover
 from biover.cli import options
 from biover.cli.claims import Claim
-from biover.cli.verdicts import announce
 
 app = typer.Typer()
 
@@ -34,13 +33,8 @@ def compare(
         raise biover.InputError(f"there is no file {photo}; for an enrolled id, use `biover verify`")
     options.spare([photo], evidence, "--evidence")
     claim = Claim(probes, fmr, eyes, region, start, end, evidence)
-    system = biover.load(config)
-    try:
-        portrait = system.portrait(photo, eyes=options.eye_points(photo_eyes, "--photo-eyes"), face=face)
-    except biover.AcquisitionError as error:
-        portrait, verdict = None, system.refuse(str(error), fmr=claim.fmr)
-    capture = claim.observe(system)  # a missing or damaged probe is an error, whatever the photo shows
-    if portrait:
-        verdict = system.judge(system.enrol(portrait), capture, fmr=claim.fmr)
-    claim.save_evidence(system, portrait, capture, verdict)
-    announce(verdict, as_json, evidence)
+    points = options.eye_points(photo_eyes, "--photo-eyes")
+    case = biover.load(config).compare(
+        photo, *probes, fmr=claim.fmr, photo_eyes=points, face=face, **claim.options
+    )
+    claim.announce(case, as_json)

@@ -21,7 +21,7 @@ def demo(
     as_json: options.Json = False,
 ) -> None:
     """Verify two generated people, with no download and no data."""
-    from biover.demo import NOTICE, run_demo
+    from biover.cli.demo import NOTICE, run_demo
 
     result = run_demo(biover.load(config))
     paths = result.save(out)

@@ -49,11 +49,18 @@ def enrol(
                 face=face,
             )
         except biover.AcquisitionError as error:
-            announce(opened.system.refuse(f"{error}; nothing was stored"), as_json)
+            announce(opened.system.refuse(f"{error}; nothing was stored", code=error.code), as_json)
     count = f"{done.entry.photos} photo{'s' * (done.entry.photos > 1)}"
     reason = f"{done.entry.id}, from {count}, in {opened.name}"
     if as_json:
-        result = {"outcome": "enrolled", "score": None, "fmr": None, "reason": reason, "gallery": opened.name}
+        result = {
+            "outcome": "enrolled",
+            "code": "enrolled",
+            "score": None,
+            "fmr": None,
+            "reason": reason,
+            "gallery": opened.name,
+        }
         print(json.dumps(result | _facts(done, photos)))
     else:
         print(f"enrolled: {reason}", *_describe(done, photos), sep="\n")

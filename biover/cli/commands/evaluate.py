@@ -28,7 +28,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure error rates: every probe of a list meets every reference."""
-    from biover.evaluation import folders
+    from biover.storage import folders
 
     folders.nearest_folder(out)
     options.spare([trials], out / "scores.csv", "--out")

@@ -9,6 +9,7 @@ import typer
 
 import biover
 from biover.cli import ERROR, galleries, options
+from biover.cli.advice import advised
 from biover.cli.bulk import Scheduler
 from biover.cli.galleries import GalleryOption, open_gallery
 from biover.errors import InputError
@@ -78,7 +79,11 @@ def import_people(
             scheduler=scheduler,
         )
     problems = {"warning": report.warnings, "failed": report.failures}
-    lines = [f"{kind}: {one.path} ({one.id}): {one.reason}" for kind in problems for one in problems[kind]]
+    lines = [
+        f"{kind}: {problem.path} ({problem.id}): {advised(problem.code, problem.reason)}"
+        for kind in problems
+        for problem in problems[kind]
+    ]
     failed = len({failure.id for failure in report.failures})
     lines.append(f"{report.enrolled:,} enrolled, {report.skipped:,} already there, {failed:,} failed.")
     _report({**asdict(report), "failed": failed}, "\n".join(lines), as_json)
@@ -144,7 +149,8 @@ def migrate(config: options.Config, gallery: GalleryOption = None, as_json: opti
     They are enrolled again from their stored portraits, all or nothing.
     """
     with open_gallery(gallery) as opened:
-        opened.migrate(system := biover.load(config))
+        system = biover.load(config)
+        opened.migrate(system)
     facts = {"system": system.name, "fingerprint": system.fingerprint, "target_fmr": system.target_fmr}
     name = f"{system.name} ({system.fingerprint})"
     _report(facts, f"{opened.name} now uses {name}, at a target FMR of {system.target_fmr:g}.", as_json)

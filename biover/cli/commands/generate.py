@@ -100,8 +100,8 @@ def generate(
     job = drawing.Drawing(generator, described, example, frames, width or 420, grey)
     first = random.randrange(10**6) if seed is None else seed
     seeds = [None] if photo or typical else drawing.seeds(first, count or 1)
-    paths = drawing.destinations(out, [_name(photo, one) for one in seeds])
-    options.spare([one for one in (photo, *(like or ())) if one], paths[0], "--out")
+    paths = drawing.destinations(out, [_name(photo, drawn_seed) for drawn_seed in seeds])
+    options.spare([source for source in (photo, *(like or ())) if source], paths[0], "--out")
     if photo:
         job.write(paths[0], job.edits(_photo(config, photo, eyes, face)), edited=True)
     elif witness:
@@ -122,9 +122,9 @@ def _refuse_clashes(given: set[str]) -> None:
 
 def _list(properties: Sequence["biover.Property"], as_json: bool) -> None:
     if as_json:
-        print(json.dumps({"properties": {one.name: one.levels for one in properties}}))
+        print(json.dumps({"properties": {trait.name: trait.levels for trait in properties}}))
     else:
-        print("\n".join(f"{one.name:19} {', '.join(one.levels)}" for one in properties))
+        print("\n".join(f"{trait.name:19} {', '.join(trait.levels)}" for trait in properties))
 
 
 def _name(photo: Path | None, seed: int | None) -> str:

@@ -21,7 +21,7 @@ def _list_by_default(context: typer.Context, as_json: options.Json = False) -> N
 @models.command("list")
 def list_models(as_json: options.Json = False) -> None:
     """Show each model file, whether it is here, and else where to get it."""
-    from biover.models import is_intact, known_models, models_folder
+    from biover.components.models import is_intact, known_models, models_folder
 
     rows = []
     for model in known_models():
@@ -42,7 +42,7 @@ def list_models(as_json: options.Json = False) -> None:
 @models.command()
 def fetch(as_json: options.Json = False) -> None:
     """Download the model files that are missing."""
-    from biover.models import known_models, model_path
+    from biover.components.models import known_models, model_path
 
     for model in known_models():
         model_path(model.name)
@@ -55,7 +55,7 @@ def import_files(
     as_json: options.Json = False,
 ) -> None:
     """Copy in model files that were downloaded elsewhere."""
-    from biover.models import import_models
+    from biover.components.models import import_models
 
     import_models(*paths)
     list_models(as_json)

@@ -8,7 +8,7 @@ from biover.cli import options
 from biover.errors import ConfigError, suggest
 
 if TYPE_CHECKING:
-    from biover.catalogue import Description
+    from biover.components.catalogue import Description
 
 app = typer.Typer()
 
@@ -26,37 +26,40 @@ def plugins(
     as_json: options.Json = False,
 ) -> None:
     """Show each component, with its owner, parameters and defaults."""
-    from biover.catalogue import STAGES, describe_components
-    from biover.config_schema import config_schema
-    from biover.registry import registry
+    from biover.components.catalogue import describe_components
+    from biover.components.registry import registry
+    from biover.components.stages import STAGES
+    from biover.loading.config_schema import config_schema
 
     if schema:
         print(json.dumps(config_schema(), indent=1))
         return
     everything, broken = describe_components(), registry().broken
-    chosen = [one for one in everything if name in (None, one.name, one.stage)]
+    chosen = [entry for entry in everything if name in (None, entry.name, entry.stage)]
     if name and not chosen:
-        names = [*STAGES, *(one.name for one in everything)]
+        names = [*STAGES, *(entry.name for entry in everything)]
         raise ConfigError(f"no plugin or stage is named {name!r}; {suggest(name, names)}")
     if as_json:
-        print(json.dumps({"components": [asdict(one) for one in chosen], "broken": broken}))
+        print(json.dumps({"components": [asdict(entry) for entry in chosen], "broken": broken}))
         return
     failures = [f"BROKEN: plugin {plugin} failed to load: {error}" for plugin, error in broken.items()]
     print("\n\n".join([*map(_entry, chosen), *failures]))
 
 
-def _entry(one: "Description") -> str:
-    lines = [f"BROKEN: {one.fault}" if one.fault else one.summary]
-    for name, parameter in one.parameters.items():
-        default = "required" if name in one.required else f"default {json.dumps(parameter.get('default'))}"
+def _entry(entry: "Description") -> str:
+    lines = [f"BROKEN: {entry.fault}" if entry.fault else entry.summary]
+    for name, parameter in entry.parameters.items():
+        default = "required" if name in entry.required else f"default {json.dumps(parameter.get('default'))}"
         lines.append(f"  {name}: {_kind(parameter)}; {default}. {parameter.get('description', '')}".rstrip())
-    return "\n  ".join([f"{one.name} ({one.stage}, from {one.owner})", *filter(None, lines)])
+    return "\n  ".join([f"{entry.name} ({entry.stage}, from {entry.owner})", *filter(None, lines)])
 
 
 def _kind(parameter: dict[str, Any]) -> str:
     """A parameter's schema, in words."""
     if "$ref" in parameter:
         return "component"
+    if list(parameter.get("properties", ())) == ["env"]:
+        return "secret, as {env: NAME}"
     if "anyOf" in parameter:
         return " or ".join(map(_kind, parameter["anyOf"]))
     if "enum" in parameter:

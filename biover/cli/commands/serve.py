@@ -12,6 +12,7 @@ import typer
 from biover.cli import options
 from biover.cli.galleries import GalleryOption, SystemOption, open_gallery
 from biover.service.limits import Limits
+from biover.toolkit.threads import thread_count
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +37,8 @@ def serve(
     max_mb: Annotated[int, typer.Option(min=1, help="The largest request.")] = Limits.megabytes,
     rate: Annotated[float, typer.Option(min=0.001, help="Requests a second, for each token.")] = Limits.rate,
     workers: Annotated[
-        int, typer.Option(min=1, help="Requests worked on at once.", show_default="two for each core")
-    ] = Limits.workers,
+        int | None, typer.Option(min=1, help="Requests worked on at once.", show_default="two for each core")
+    ] = None,
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = Limits.queue,
     as_json: options.Json = False,
 ) -> None:
@@ -47,7 +48,7 @@ def serve(
 
     store = Tokens(folder)
     with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
-        service = create_app(opened, store, Limits(max_mb, rate, workers, queue))
+        service = create_app(opened, store, Limits(max_mb, rate, workers or thread_count(), queue))
         store.create_first()
         url = _url(*socket.getsockname()[:2])
         facts = {"url": url, "gallery": opened.name, "token_file": store.first_file and str(store.first_file)}

@@ -20,7 +20,7 @@ def synthesise(
     as_json: options.Json = False,
 ) -> None:
     """Write the views that enrolment makes of a photo, and a contact sheet."""
-    from biover.synthesis import synthesise
+    from biover.rendering.views import synthesise
 
     *views, sheet = synthesise(biover.load(config), photo, out, eyes=options.eye_points(eyes), face=face)
     if as_json:

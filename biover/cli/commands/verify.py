@@ -2,7 +2,6 @@ import typer
 
 from biover.cli import galleries, options
 from biover.cli.claims import Claim
-from biover.cli.verdicts import announce
 from biover.errors import InputError
 
 app = typer.Typer()
@@ -28,9 +27,5 @@ def verify(
     with galleries.open_gallery(gallery, config, create=mistaken) as opened:
         if mistaken and id not in opened:
             raise InputError(f"{id} is a file, and no enrolled id; `biover compare` takes a photo")
-        reference = opened.reference(id, portrait=evidence is not None)
-        capture = claim.observe(system := reference.system)
-        verdict = system.judge(reference.template, capture, fmr=claim.fmr)
-        opened.record(reference, verdict)
-    claim.save_evidence(system, reference.portrait, capture, verdict)
-    announce(verdict, as_json, evidence)
+        case = opened.examine(id, *probes, fmr=claim.fmr, portrait=bool(evidence), **claim.options)
+    claim.announce(case, as_json)

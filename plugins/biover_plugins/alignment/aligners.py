@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import Detection, Face, Floats, Image
-from biover_plugins.alignment.condition import aligned_face
-from biover_plugins.alignment.geometry import FRONTAL, similarity
+from biover.toolkit import FRONTAL, aligned_face, similarity
 
 Size = Annotated[int, Field(ge=16, le=1024)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -24,8 +23,10 @@ class _Similarity:
 
     def align(self, image: Image, detections: Sequence[Detection]) -> list[Face]:
         return [
-            aligned_face(image, one, similarity(one.landmarks, self.target), self.size, self.border)
-            for one in detections
+            aligned_face(
+                image, detection, similarity(detection.landmarks, self.target), self.size, self.border
+            )
+            for detection in detections
         ]
 
 

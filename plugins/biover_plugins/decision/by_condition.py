@@ -9,12 +9,21 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from biover import Assessment, Condition, Floats, InputError, State
-from biover_plugins.decision.conditions import DEGREES, Coverage, locate
-from biover_plugins.decision.evidence import Evidence
-from biover_plugins.decision.strangers import Quantiles, Tail
+from biover_plugins.decision.conditions import DEGREES, Coverage, as_points
+from biover_plugins.decision.impostor_distribution import Quantiles, Tail
+from biover_plugins.decision.likelihood_ratio import LikelihoodRatio
 
 CAUTION = 0.2  # how much wider strangers are taken to score, for each unit outside the calibrated conditions
-TOO_FAR = 1.0  # in the units of `locate`
+TOO_FAR = 1.0  # in the units of `as_points`
+
+#: The prefix under which each part is saved. It and the names of the parts' fields are stored format.
+SAVED_AS = {
+    "coverage": "coverage",
+    "quantiles": "quantiles",
+    "tail": "tail",
+    "ratio": "evidence",
+    "support": "support",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +53,7 @@ class Calibration:
     coverage: Coverage
     quantiles: Quantiles
     tail: Tail
-    evidence: Evidence
+    ratio: LikelihoodRatio
     support: Support
 
     @classmethod
@@ -54,8 +63,8 @@ class Calibration:
         quantiles = Quantiles.fit(scores, ~mated, terms, DEGREES)
         standard = quantiles.standardise(scores, terms)
         tail = Tail.fit(standard[~mated])
-        evidence = Evidence.fit(tail.normalise(standard), mated, terms[:, DEGREES <= 1])
-        return cls(coverage, quantiles, tail, evidence, Support.of(mated))
+        ratio = LikelihoodRatio.fit(tail.normalise(standard), mated, terms[:, DEGREES <= 1])
+        return cls(coverage, quantiles, tail, ratio, Support.of(mated))
 
     def weigh(self, scores: Floats, points: Floats, widening: Floats) -> tuple[Floats, Floats]:
         """The FMR and the log10 likelihood ratio of each score."""
@@ -65,7 +74,7 @@ class Calibration:
         # One standard error on top, so that a small calibration errs on the safe side.
         share += np.sqrt(share * (1 - share) / self.support.comparisons)
         fmr = np.minimum(np.maximum(share, self.support.lowest_fmr), 1)
-        log10_lr = self.evidence.log10_lr(self.tail.normalise(standard), terms[:, DEGREES <= 1])
+        log10_lr = self.ratio.log10_lr(self.tail.normalise(standard), terms[:, DEGREES <= 1])
         # No true ratio exceeds 1 / FMR, and n people can't show that fewer than 1 in n score this low.
         return fmr, np.clip(log10_lr, -np.log10(self.support.people), -np.log10(fmr))
 
@@ -89,12 +98,14 @@ class ByCondition:
         if not mated[:, usable].any():
             fault = next(filter(None, map(self._fault, conditions)), "the list needs at least two people")
             raise InputError(f"no usable probe has both its own reference and a stranger's: {fault}")
-        self._calibration = Calibration.fit(scores[:, usable], mated[:, usable], locate(conditions)[usable])
+        self._calibration = Calibration.fit(
+            scores[:, usable], mated[:, usable], as_points(conditions)[usable]
+        )
 
     def assess(self, scores: Floats, conditions: Sequence[Condition]) -> Assessment:
         if not (calibration := self._calibration):
-            raise InputError("this system is not calibrated; run `biover calibrate`")
-        points = locate(conditions)
+            raise InputError("this system is not calibrated", code="uncalibrated")
+        points = as_points(conditions)
         beyond = calibration.coverage.beyond(points)
         fmr, log10_lr = calibration.weigh(scores, points, 1 + CAUTION * np.linalg.norm(beyond, axis=1))
         doubts = [self._fault(c) or _unseen(c, far) for c, far in zip(conditions, beyond, strict=True)]
@@ -112,10 +123,12 @@ class ByCondition:
 
     def state(self) -> State:
         parts = vars(self._calibration) if self._calibration else {}
-        return {f"{part}.{name}": array for part in parts for name, array in vars(parts[part]).items()}
+        return {
+            f"{SAVED_AS[part]}.{name}": array for part in parts for name, array in vars(parts[part]).items()
+        }
 
     def restore(self, state: State) -> None:
-        parts = (_restored(state, part.name, part.type) for part in fields(Calibration))
+        parts = (_restored(state, SAVED_AS[part.name], part.type) for part in fields(Calibration))
         self._calibration = Calibration(*parts) if state else None
 
 

@@ -18,7 +18,7 @@ POWERS = np.array(sorted((p for p in itertools.product((3, 2, 1, 0), repeat=4) i
 DEGREES = POWERS.sum(axis=1).astype(np.float64)
 
 
-def locate(conditions: Sequence[Condition]) -> Floats:
+def as_points(conditions: Sequence[Condition]) -> Floats:
     """A row for each probe. One unit is half the size, 40 degrees or 0.4 of sharpness, towards the poorer.
 
     Fusing frames moves strangers' scores little, so from one frame to many is half a unit.

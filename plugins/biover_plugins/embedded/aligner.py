@@ -3,41 +3,40 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Annotated
 
 import cv2
 import numpy as np
+from pydantic import Field
 
 from biover import Detection, Face, Image, InputError, Training
-from biover_plugins.alignment.aligners import Size
-from biover_plugins.alignment.condition import aligned_face
-from biover_plugins.alignment.geometry import complete
-from biover_plugins.alignment.pyramid import warp
+from biover.toolkit import MIRRORED, ArrayState, aligned_face, complete, warp
 from biover_plugins.embedded.frames import WIDE, Points, as_pairs, as_points, frames_of, to_window
 from biover_plugins.embedded.perceptron import Perceptron
-from biover_plugins.embedded.training import FEWEST_FACES, fit_pose, labelled
-from biover_plugins.learnt import Learnt
-from biover_plugins.mirroring import MIRRORED
+from biover_plugins.embedded.training import MIN_FACES, fit_pose, labelled
 
 SPAN = 3.0  # the side of the aligned face, in drops from the eyes to the mouth
 
 
-class EyeMouth(Learnt):
+class EyeMouth(ArrayState):
     """Aligns by the line from the eyes to the mouth, which keeps its length as the head turns.
 
     It reads the yaw from the pixels, and places any landmark that was not given.
     """
 
-    def __init__(self, size: Size = 96) -> None:
+    def __init__(self, size: Annotated[int, Field(ge=16, le=1024)] = 96) -> None:
         self.size = size
 
     def fit(self, training: Training) -> None:
         """Learn from the rows that give five landmarks and a yaw. With too few, keep what is known."""
-        rows = [(one, points) for one, points in labelled(training) if one.number("yaw") is not None]
-        if len(rows) >= FEWEST_FACES:
+        rows = [
+            (example, points) for example, points in labelled(training) if example.number("yaw") is not None
+        ]
+        if len(rows) >= MIN_FACES:
             self.restore(fit_pose(training, rows))
         elif not self.arrays:
             raise InputError(
-                f"eye_mouth at this size needs {FEWEST_FACES} rows with all five landmarks and a yaw, and "
+                f"eye_mouth at this size needs {MIN_FACES} rows with all five landmarks and a yaw, and "
                 f"the list has {len(rows)}; add those columns, or keep its default size"
             )
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from biover import Floats, State
 
-_MOST_A_PATCH = 48  # directions
+_MAX_A_PATCH = 48  # directions
 _PEOPLE_A_PRODUCT = 32  # one large product is quicker than many small ones
 
 
@@ -58,8 +58,8 @@ def correlate(a: Moments, b: Moments, features: int, ridge: float) -> tuple[Stat
     white_a, white_b = a.whitener(ridge), b.whitener(ridge)
     cross = (a.people @ white_a).swapaxes(1, 2) @ (b.people @ white_b) / a.people.shape[1]
     left, strength, right = np.linalg.svd(cross)
-    best = np.sort(np.argsort(-strength[:, :_MOST_A_PATCH], axis=None)[:features])
-    patch, rank = np.divmod(best, _MOST_A_PATCH)
+    best = np.sort(np.argsort(-strength[:, :_MAX_A_PATCH], axis=None)[:features])
+    patch, rank = np.divmod(best, _MAX_A_PATCH)
     weight = np.sqrt(strength[patch, rank, None])
     return (
         _projection(weight * (white_a @ left)[patch, :, rank], a.mean, patch),

@@ -10,21 +10,23 @@ import numpy as np
 from pydantic import Field
 
 from biover import Detection, Image, InputError, Training
+from biover.toolkit import ArrayState
 from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import Points, Pyramid, as_pairs, frames_of
-from biover_plugins.embedded.training import FEWEST_FACES, fit_finder, labelled
-from biover_plugins.learnt import Learnt
+from biover_plugins.embedded.training import MIN_FACES, fit_finder, labelled
 
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
-_MOST_PIXELS = 2.2e6  # a larger picture is searched at this size
+_MAX_PIXELS = 2.2e6  # a larger picture is searched at this size
 _PROPOSALS = 24  # at each scale
 # In log odds: to be proposed, to survive the first look, the prior for a face, and to count as certain.
 _PROPOSAL_ODDS, _HOPELESS_ODDS, _PRIOR_ODDS, _SURE_ODDS = -1.0, -4.0, 1.5, 4.0
-_MOST_ROLL = np.radians(50)
+_MAX_ROLL = np.radians(50)
 
 
-class GradientScan(Learnt):
+class GradientScan(ArrayState):
     """Finds faces from frontal to profile, with five landmarks, by small networks on gradient histograms."""
+
+    track_threshold = 0.75
 
     def __init__(
         self,
@@ -40,11 +42,11 @@ class GradientScan(Learnt):
 
     def fit(self, training: Training) -> None:
         """Learn from the rows that give all five landmarks. With too few of them, keep what is known."""
-        if len(rows := labelled(training)) >= FEWEST_FACES:
+        if len(rows := labelled(training)) >= MIN_FACES:
             self.restore(fit_finder(training, rows))
         elif not self.arrays:
             raise InputError(
-                f"gradient_scan with these settings needs {FEWEST_FACES} rows with all five landmarks, and "
+                f"gradient_scan with these settings needs {MIN_FACES} rows with all five landmarks, and "
                 f"the list has {len(rows)}; add columns such as left_eye_x, or keep its default settings"
             )
 
@@ -61,19 +63,21 @@ class GradientScan(Learnt):
     def _search(self, image: Image, depth: float) -> list[Detection]:
         pyramid = Pyramid(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))
         height, width = image.shape[:2]
-        lowest: float = self.smallest * max(np.sqrt(height * width / _MOST_PIXELS), 1)
+        lowest: float = self.smallest * max(np.sqrt(height * width / _MAX_PIXELS), 1)
         size, found = 1.1 * min(height, 1.4 * width), list[Detection]()
         while size >= lowest:
-            found = _distinct([*found, *self._faces(pyramid, size / _HEIGHT, found)])
-            lowest = max([lowest, *(one.box.height / depth for one in found if _is_sure(one))])
+            found = _nms([*found, *self._faces(pyramid, size / _HEIGHT, found)])
+            lowest = max([lowest, *(face.box.height / depth for face in found if _is_sure(face))])
             size /= np.sqrt(2)
         return found
 
     def _faces(self, pyramid: Pyramid, unit: float, known: list[Detection]) -> Iterator[Detection]:
         frames = self.model.propose(pyramid, unit, _PROPOSAL_ODDS, _PROPOSALS)
         # Skip the parts of a known face, but not the face itself, which may look better at this size.
-        for one in (one for one in known if _is_sure(one) and one.box.height > 2.2 * _HEIGHT * unit):
-            frames = frames[[not one.box.contains(origin.real, origin.imag) for origin in frames[:, 0]]]
+        for earlier in (
+            earlier for earlier in known if _is_sure(earlier) and earlier.box.height > 2.2 * _HEIGHT * unit
+        ):
+            frames = frames[[not earlier.box.contains(origin.real, origin.imag) for origin in frames[:, 0]]]
         if not len(frames) or not len(frames := self.model.promising(pyramid, frames, _HOPELESS_ODDS)):
             return
         landmarks = self.model.locate(pyramid, frames)
@@ -96,13 +100,15 @@ def _is_sure(face: Detection) -> bool:
 
 def _is_upright(landmarks: Points) -> bool:
     unit = frames_of(landmarks)[1]
-    return bool(abs(np.angle(unit)) < _MOST_ROLL and abs(unit) > 3)
+    return bool(abs(np.angle(unit)) < _MAX_ROLL and abs(unit) > 3)
 
 
-def _distinct(faces: list[Detection]) -> list[Detection]:
+def _nms(faces: list[Detection]) -> list[Detection]:
     """The most confident of each set that lie on one another."""
     kept: list[Detection] = []
     for face in sorted(faces, key=lambda face: -face.confidence):
-        if not any(one.box.contains(*face.box.centre) or face.box.contains(*one.box.centre) for one in kept):
+        if not any(
+            other.box.contains(*face.box.centre) or face.box.contains(*other.box.centre) for other in kept
+        ):
             kept.append(face)
     return kept

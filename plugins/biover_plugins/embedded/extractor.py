@@ -9,16 +9,16 @@ import numpy as np
 from pydantic import Field
 
 from biover import Face, Floats, Image, InputError, State, Training, progress
+from biover.toolkit import ArrayState, nest, unnest
 from biover_plugins.embedded.cca import Moments, correlate, project
 from biover_plugins.embedded.patches import degraded, describe, left_half
-from biover_plugins.learnt import Learnt, nest, unnest
 
 #: Each view has projections of its own, and takes the faces up to this yaw.
 VIEWS = {"frontal": 24, "three-quarter": 65, "profile": 180}
-_FEWEST_PEOPLE, _PORTRAITS_A_PERSON, _MOST_UNPAIRED = 3, 4, 1000
+_MIN_PEOPLE, _PORTRAITS_A_PERSON, _MAX_UNPAIRED = 3, 4, 1000
 
 
-class LocalCca(Learnt):
+class LocalCca(ArrayState):
     """Patches of gradient histograms, projected onto what stays the same between pictures of one person.
 
     For each turned view, canonical correlation links the views that enrolment synthesises with real ones.
@@ -56,10 +56,11 @@ class LocalCca(Learnt):
         self.restore(state)
 
     def _fit_frontal(self, people: Sequence[Sequence[Face]], rng: np.random.Generator) -> State:
-        greys = [own for faces in people if len(own := _greys(faces, "frontal")) > 1]
-        if len(greys) < _FEWEST_PEOPLE:
+        everyone = (_greys(faces, "frontal") for faces in people)
+        greys = [own for own in everyone if len(own) > 1]
+        if len(greys) < _MIN_PEOPLE:
             raise InputError(
-                f"local_cca needs two frontal photos each of at least {_FEWEST_PEOPLE} people, and the "
+                f"local_cca needs two frontal photos each of at least {_MIN_PEOPLE} people, and the "
                 f"list has them of {len(greys)}; add photos"
             )
         moments = Moments.of(_symmetrical(own + [degraded(grey, rng) for grey in own[::2]]) for own in greys)
@@ -71,11 +72,11 @@ class LocalCca(Learnt):
         """Empty when the list has too few people in this view, which the frontal projection then serves."""
         sides = [[_greys(kind, view, side) for kind in person] for person in enrolled for side in (-1, 1)]
         pairs = [pair for pair in sides if all(pair)]
-        if len(pairs) < 2 * _FEWEST_PEOPLE:
+        if len(pairs) < 2 * _MIN_PEOPLE:
             return {}
         made = Moments.of(describe(synthetic) for synthetic, _ in pairs)
         if unpaired := [grey for synthetic, real in sides if not real for grey in synthetic]:
-            made = made.widened(describe(unpaired[:: len(unpaired) // _MOST_UNPAIRED + 1]))
+            made = made.widened(describe(unpaired[:: len(unpaired) // _MAX_UNPAIRED + 1]))
         seen = Moments.of(describe(real + [degraded(grey, rng) for grey in real]) for _, real in pairs)
         synthetic, real = correlate(made, seen, self.features, self.ridge)
         return {**nest("synthetic", synthetic), **nest("real", real)}
@@ -105,4 +106,4 @@ def _synthesised(faces: Sequence[Face], training: Training) -> list[Face]:
     """The views that enrolment makes of a person's most frontal photos."""
     frontal = [face for face in faces if _view(face) == "frontal"]
     frontal.sort(key=lambda face: abs(face.condition.yaw) + abs(face.condition.pitch) / 2)
-    return [view for face in frontal[:_PORTRAITS_A_PERSON] for view in training.pipeline.augment(face)[1:]]
+    return [view for face in frontal[:_PORTRAITS_A_PERSON] for view in training.augment(face)[1:]]

@@ -10,7 +10,7 @@ from biover import Floats, Image
 DIRECTIONS = 8
 _ANGLES = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS
 # |g| (cos(angle to the direction) - cos(spacing)), cut off at 0, shares a gradient between two directions.
-_VOTES = np.array([(np.cos(one), np.sin(one), -np.cos(_ANGLES[1])) for one in _ANGLES], np.float32)
+_VOTES = np.array([(np.cos(angle), np.sin(angle), -np.cos(_ANGLES[1])) for angle in _ANGLES], np.float32)
 
 CELL = 4  # pixels
 _TENT = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32

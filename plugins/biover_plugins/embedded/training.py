@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover import Floats, Image, Sample, State, Training, progress
+from biover.toolkit import nest
 from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, as_points, frames_of
 from biover_plugins.embedded.perceptron import fit_perceptron
 from biover_plugins.embedded.scenes import CENTRE, UNIT, Head, Scene, Scenes
-from biover_plugins.learnt import nest
 
-FEWEST_FACES = 20
-_SCENES_A_PHOTO, _MOST_SCENES = 12, 24_000
+MIN_FACES = 20
+_SCENES_A_PHOTO, _MAX_SCENES = 12, 24_000
 
 #: The errors that each network meets: of place (in units), of log scale, and of roll (in radians).
 _ON_A_GRID = np.array([0.15, 0.12, 0.22])
@@ -32,7 +32,7 @@ def labelled(training: Training) -> list[tuple[Sample, Floats]]:
 
 def fit_pose(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
     """One network, for the landmarks and the yaw in radians."""
-    _, chosen, scenes = _augment(training, rows, Scenes(training.rng), _MOST_SCENES // 2)
+    _, chosen, scenes = _augment(training, rows, Scenes(training.rng), _MAX_SCENES // 2)
     windows, landmarks = _perturbed(scenes, WIDE, _HALF_KNOWN, training.rng)
     yaws = np.radians([rows[index][0].number("yaw") or 0 for index in chosen])
     yaws[1::2] *= -1
@@ -42,7 +42,7 @@ def fit_pose(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State
 def fit_finder(training: Training, rows: Sequence[tuple[Sample, Floats]]) -> State:
     """A first scanner and the landmark networks mine the hard negatives for the two classifiers."""
     rng, maker = training.rng, Scenes(training.rng)
-    photos, chosen, scenes = _augment(training, rows, maker, _MOST_SCENES)
+    photos, chosen, scenes = _augment(training, rows, maker, _MAX_SCENES)
     some = scenes[: len(scenes) // 2]
     faces = _perturbed(some, SCAN, _ON_A_GRID, rng)[0]
     easy = SCAN.describe(
@@ -72,7 +72,8 @@ def _augment(
     shares = _shares([sample.subject for sample, _ in rows], heads)
     chosen = training.rng.choice(len(heads), min(_SCENES_A_PHOTO * len(heads), most), p=shares).tolist()
     scenes = [
-        maker.vary(heads[one], turn % 2 == 1) for turn, one in enumerate(progress(chosen, "Varying faces"))
+        maker.vary(heads[example], turn % 2 == 1)
+        for turn, example in enumerate(progress(chosen, "Varying faces"))
     ]
     return photos, chosen, scenes
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import ConfigError, Face, Floats, State
-from biover_plugins.alignment.geometry import complete, similarity, transform
+from biover.toolkit import complete, similarity, transform
 from biover_plugins.prototypes.canvas import GRID, HEIGHT, WIDTH, inner_face, inverse_transform, resize
 from biover_plugins.prototypes.deformation import deform
 from biover_plugins.prototypes.operators import interpolator, mirror, moved

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from biover import Floats, Image
-from biover_plugins.alignment.pyramid import warp
+from biover.toolkit import warp
 
 WIDTH, HEIGHT = 280, 360  # a passport photo's 35:45
 GRID = (98, 126)  # shapes are smooth, so they are kept at this many columns and rows

@@ -19,7 +19,7 @@ def shape(picture: Floats, reference: Floats, search: Search, guess: Floats | No
     """Where each point of the reference lies in the picture. The search starts from `guess`."""
     if guess is not None:
         return compose(shape(rec_inverse(picture, guess), reference, search), guess)
-    pair = [resize(grey(one), WORKING)[..., 0] for one in (picture, reference)]
+    pair = [resize(grey(image), WORKING)[..., 0] for image in (picture, reference)]
     return resize((block_search if search == "blocks" else dis_flow)(*pair), GRID)
 
 

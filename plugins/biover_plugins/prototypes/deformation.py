@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from biover import Floats, Image, Photo
-from biover_plugins.alignment.geometry import complete, similarity, transform
+from biover.toolkit import complete, similarity, transform
 from biover_plugins.prototypes.canvas import (
     GRID,
     HEIGHT,
@@ -58,7 +58,7 @@ class ExamplePair:
         """Equation 6, carried to the reference's shape. `expected` gives teeth something to match."""
         found = shape(self.after, self.before + expected, search, compose(guess, self.shape))
         after = rec_inverse(self.after, found)
-        wanted, seen = ((one * inner_face()).sum(axis=(0, 1)) for one in (self.before, after))
+        wanted, seen = ((photo * inner_face()).sum(axis=(0, 1)) for photo in (self.before, after))
         exposure = wanted / (seen + 1)
         return found - self.shape, (after * exposure - self.before) * inner_face()
 

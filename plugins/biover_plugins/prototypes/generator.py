@@ -102,8 +102,10 @@ class Prototypes:
     def edit(self, photo: Photo, edits: Sequence[Levels]) -> list[Image]:
         amounts = [Property.amounts(self.properties, levels) for levels in edits]
         fit = self.space.vectoriser.fit(photo)
-        changes = (self._moved(self.space.mean, one) for one in amounts)
-        return [deform(photo.image, fit.matrix, fit.shape, one.shape, one.texture) for one in changes]
+        changes = (self._moved(self.space.mean, step) for step in amounts)
+        return [
+            deform(photo.image, fit.matrix, fit.shape, change.shape, change.texture) for change in changes
+        ]
 
     def transfer(
         self, photo: Photo, before: Photo, after: Photo, shares: Sequence[float] = (1.0,)

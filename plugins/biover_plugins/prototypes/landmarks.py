@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from biover import Floats, InputError
-from biover_plugins.alignment.geometry import similarity, transform
+from biover.toolkit import similarity, transform
 from biover_plugins.prototypes.canvas import EYE_DISTANCE, EYES, WIDTH
 
 COUNT = 189

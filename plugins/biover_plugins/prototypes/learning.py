@@ -65,11 +65,13 @@ class FaceSpaceModel:
         self._state = dict(state)
 
     def fit(self, training: Training) -> None:
-        neutral = find_faces([one for one in training.samples if kind(one) == "neutral"], self.system)
+        neutral = find_faces(
+            [sample for sample in training.samples if kind(sample) == "neutral"], self.system
+        )
         if len(neutral) < MIN_PEOPLE:
             raise InputError(f"a face space needs neutral frontal photos of {MIN_PEOPLE} people or more")
-        neutral.sort(key=lambda one: not one.marks.is_file())
-        samples = [one.sample for one in neutral]
+        neutral.sort(key=lambda photo: not photo.marks.is_file())
+        samples = [photo.sample for photo in neutral]
         ratings = {name: Rating.of_column(name, *levels, samples) for name, levels in self.columns.items()}
         draft, population, fits = self._new(neutral) if self.from_scratch else self._shipped(neutral)
         if self.from_scratch:
@@ -84,7 +86,7 @@ class FaceSpaceModel:
         shapes, pictures = shapes_and_pictures(fits)
         pictures = cutout.clean(pictures)
         basis = Basis.of(shapes, pictures, photos.anchors, self.components)
-        population = Population(basis, [one.sample.subject for one in neutral], shapes, pictures)
+        population = Population(basis, [photo.sample.subject for photo in neutral], shapes, pictures)
         draft = Draft.of(basis, photos, cutout, self.search)
         draft.arrays |= _distribution(population) | {"colours": ramps(pictures, cutout)}
         return draft, population, fits
@@ -95,10 +97,10 @@ class FaceSpaceModel:
             raise ConfigError(
                 f"the shipped space has {taken[0]} already; rename it, or add `from_scratch: true`"
             )
-        fits = [space.vectoriser.fit(one.read()) for one in progress(neutral, "Matching faces")]
+        fits = [space.vectoriser.fit(photo.read()) for photo in progress(neutral, "Matching faces")]
         shapes, pictures = shapes_and_pictures(fits)
         population = Population(
-            space.basis, [one.sample.subject for one in neutral], shapes, space.cutout.clean(pictures)
+            space.basis, [photo.sample.subject for photo in neutral], shapes, space.cutout.clean(pictures)
         )
         return Draft(dict(space.state), copy.deepcopy(space.about)), population, fits
 
@@ -111,7 +113,9 @@ class FaceSpaceModel:
             draft.arrays[f"readouts/{name}"] = population.readout(rating, low, high)
             draft.about["properties"][name] = rating.levels
         for levels in self.combined:
-            amounts = Property.amounts([Property(name, one.levels) for name, one in ratings.items()], levels)
+            amounts = Property.amounts(
+                [Property(name, rating.levels) for name, rating in ratings.items()], levels
+            )
             members = np.prod([ratings[name].sides == amount for name, amount in amounts.items()], axis=0)
             description = " and ".join(map("=".join, levels.items()))
             draft.add_prototype(amounts, population.prototype(members, description))
@@ -130,7 +134,9 @@ def _measures(layout: Floats, shapes: Floats) -> dict[str, Rating]:
 def _distribution(population: Population) -> Arrays:
     """What `FaceSpace.draw` needs. Lopsided components are mostly a head that was not quite straight."""
     basis = population.basis
-    pairs = [(one, mirror(one)) for one in basis.shapes] + [(one, one[:, ::-1]) for one in basis.textures]
+    pairs = [(component, mirror(component)) for component in basis.shapes] + [
+        (component, component[:, ::-1]) for component in basis.textures
+    ]
     signs = np.array([np.sign(np.vdot(*pair)) for pair in pairs])
     coordinates = np.vstack([population.coordinates, population.coordinates * signs])
     quantiles = np.quantile(coordinates, [NormalDist().cdf(score) for score in SCORES], axis=0).T

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biover import Floats, Photo, Sample
-from biover_plugins.alignment.geometry import complete
-from biover_plugins.mirroring import mirror_landmarks
+from biover.toolkit import complete, mirror_landmarks
 from biover_plugins.prototypes.basis import Basis
 from biover_plugins.prototypes.correspondence import Search
 from biover_plugins.prototypes.deformation import ExamplePair
@@ -21,7 +20,7 @@ from biover_plugins.prototypes.vectorising import Fit
 
 log = logging.getLogger("biover.prototypes")
 
-_FEWEST_PEOPLE = 2 * MIN_PEOPLE  # the smile's prototype takes only half of them
+_MIN_PEOPLE = 2 * MIN_PEOPLE  # the smile's prototype takes only half of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +35,28 @@ class Pairs:
         """Add what enough people show."""
         origin = np.zeros(len(self.basis))  # these changes lie outside the space of neutral faces
         if smiling := self._photos("smiling"):
-            examples = [self._example(one, zero_shape()) for one in smiling]
+            examples = [self._example(photo, zero_shape()) for photo in smiling]
             draft.about["properties"]["smile"] = {"none": 0.0, "slight": 0.5, "broad": 1.0}
             draft.add_prototype({"smile": 1}, Vector(*mean_smile(examples, self.search), origin))
         if turned := self._photos("turned"):
-            draft.about["yaw"] = float(np.mean([abs(yaw(one.sample)) for one in turned]))
+            draft.about["yaw"] = float(np.mean([abs(yaw(photo.sample)) for photo in turned]))
             guess = turn(draft.about["yaw"])
-            shape, texture = mean_turn([self._example(one, guess) for one in turned], self.search, guess)
+            shape, texture = mean_turn([self._example(photo, guess) for photo in turned], self.search, guess)
             draft.about["properties"]["pose"] = {"left": -1.0, "front": 0.0, "right": 1.0}
             draft.add_prototype({"pose": 1}, Vector(shape, texture, origin))
             draft.add_prototype({"pose": -1}, Vector(mirror(shape), texture[:, ::-1], origin))
 
     def _photos(self, wanted: str) -> list[TrainingPhoto]:
-        samples = [one for one in self.samples if kind(one) == wanted and one.subject in self.frontals]
+        samples = [
+            sample for sample in self.samples if kind(sample) == wanted and sample.subject in self.frontals
+        ]
         photos = find_faces(samples, self.system)
-        people = len({one.sample.subject for one in photos})
-        if 0 < people < _FEWEST_PEOPLE:
+        people = len({photo.sample.subject for photo in photos})
+        if 0 < people < _MIN_PEOPLE:
             log.warning(
-                "the %s photos are left out: they show %d people, and need %d", wanted, people, _FEWEST_PEOPLE
+                "the %s photos are left out: they show %d people, and need %d", wanted, people, _MIN_PEOPLE
             )
-        return photos if people >= _FEWEST_PEOPLE else []
+        return photos if people >= _MIN_PEOPLE else []
 
     def _example(self, photo: TrainingPhoto, guess: Floats) -> ExamplePair:
         """A head that is turned to the left is mirrored, so that both sides teach one change."""

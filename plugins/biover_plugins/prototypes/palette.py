@@ -21,7 +21,10 @@ def ramps(pictures: Floats, cutout: Cutout) -> Floats:
         for region in (inner_face(), cutout.hair * cutout.core)
     )
     return np.array(
-        [weights @ one[one.mean(axis=1).argsort()] / weights.sum(axis=1)[:, None] for one in colours]
+        [
+            weights @ palette[palette.mean(axis=1).argsort()] / weights.sum(axis=1)[:, None]
+            for palette in colours
+        ]
     )
 
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from biover import Floats, InputError, progress
-from biover_plugins.alignment.geometry import complete, transform
-from biover_plugins.mirroring import mirror_landmarks
+from biover.toolkit import complete, mirror_landmarks, transform
 from biover_plugins.prototypes import landmarks as marks
 from biover_plugins.prototypes.basis import Basis
 from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, grey, normalise
@@ -36,11 +35,12 @@ def bootstrap(photos: Sequence[TrainingPhoto], channels: int) -> tuple[list[Fit]
         raise InputError(
             f"from_scratch needs {MIN_PEOPLE} neutral frontal photos with a .tem file beside each"
         )
-    faces = [marks.read_landmarks(one.marks) for one in photos]
+    faces = [marks.read_landmarks(photo.marks) for photo in photos]
     layout = marks.mean_layout(faces)
     matrices = [marks.pose(points, layout) for points in faces]
     pictures = [
-        normalise(one.read().image, matrix, channels) for one, matrix in zip(photos, matrices, strict=True)
+        normalise(photo.read().image, matrix, channels)
+        for photo, matrix in zip(photos, matrices, strict=True)
     ]
     faces = list(map(transform, matrices, faces))
     outlines = list(map(hair_outline, pictures, faces))
@@ -59,10 +59,10 @@ def separate(
     photos: Sequence[TrainingPhoto], channels: int, count: int, search: Search
 ) -> tuple[Basis, list[Fit], Cutout]:
     """Bootstrap from the marked photos, which come first, and add the rest by the six-step iteration."""
-    marked = [one for one in photos if one.marks.is_file()]
+    marked = [photo for photo in photos if photo.marks.is_file()]
     known, cutout = bootstrap(marked, channels)
     anchors = np.median(
-        [transform(fit.matrix, complete(one.landmarks)) for fit, one in zip(known, marked, strict=True)],
+        [transform(fit.matrix, complete(photo.landmarks)) for fit, photo in zip(known, marked, strict=True)],
         axis=0,
     )
     anchors = (anchors + mirror_landmarks(anchors, WIDTH)) / 2
@@ -74,6 +74,6 @@ def separate(
     fits, basis = known, factorise(known)
     for _ in range(2 if (others := photos[len(marked) :]) else 0):
         vectoriser = Vectoriser(basis, search, channels)
-        fits = known + [vectoriser.fit(one.read()) for one in progress(others, "Matching faces")]
+        fits = known + [vectoriser.fit(photo.read()) for photo in progress(others, "Matching faces")]
         basis = factorise(fits)
     return basis, fits, cutout

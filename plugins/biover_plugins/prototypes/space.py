@@ -35,7 +35,7 @@ class FaceSpace:
         self.about: dict[str, Any] = json.loads(state["about"].tobytes())
         self.properties = [Property(name, levels) for name, levels in self.about["properties"].items()]
         self.channels = state["heads/reference"].shape[2]
-        self.traits = [one.name for one in self.properties if one.name not in FINISHES]
+        self.traits = [trait.name for trait in self.properties if trait.name not in FINISHES]
         self._stored = functools.cache(self._read)
 
     @functools.cached_property
@@ -105,7 +105,8 @@ class FaceSpace:
     def _brightness(self) -> list[float]:
         """Of the mean face, and of one standard deviation in skin tone."""
         return [
-            float(average(one, inner_face()).mean()) for one in (self.basis.reference, self.basis.textures[0])
+            float(average(texture, inner_face()).mean())
+            for texture in (self.basis.reference, self.basis.textures[0])
         ]
 
     def _basis(self, name: str) -> Basis:
@@ -141,9 +142,9 @@ class Draft:
             "points": cutout.points,
             "outline": cutout.outline,
         }
-        for name, one in (("heads", basis), ("photos", photos)):
-            arrays[f"{name}/reference"] = np.clip(one.reference.round(), 0, 255).astype(np.uint8)
-            for index, texture in enumerate(one.textures):
+        for name, space in (("heads", basis), ("photos", photos)):
+            arrays[f"{name}/reference"] = np.clip(space.reference.round(), 0, 255).astype(np.uint8)
+            for index, texture in enumerate(space.textures):
                 arrays |= pack(f"{name}/{index}", texture)
         counts = {"heads": len(basis.textures), "photos": len(photos.textures)}
         return cls(arrays, {"face_space": VERSION, "properties": {}, "search": search, **counts})

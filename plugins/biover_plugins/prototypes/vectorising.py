@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biover import Floats, Photo
-from biover_plugins.alignment.geometry import similarity, transform
+from biover.toolkit import similarity, transform
 from biover_plugins.prototypes.basis import Basis, importance
 from biover_plugins.prototypes.canvas import (
     GRID,

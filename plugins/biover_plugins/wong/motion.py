@@ -40,7 +40,9 @@ def head_motion(frontal: Floats, turned: Floats, yaw: float, side: int) -> Float
 def move(face: Floats, motion: Floats) -> Floats:
     """The face as (channels, side, side), with each pixel fetched from its place."""
     x, y, _ = motion
-    return np.stack([cv2.remap(one, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE) for one in face])
+    return np.stack(
+        [cv2.remap(plane, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE) for plane in face]
+    )
 
 
 def _frame(landmarks: Floats) -> tuple[complex, complex]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from biover import Example, Face
-from biover_plugins.mirroring import mirror_landmarks
+from biover.toolkit import mirror_landmarks
 
 #: How far from an angle a face may be and still stand for it: by the list's `yaw` column, or as measured.
 _LABELLED, _MEASURED = 5, 10
@@ -42,5 +42,5 @@ def _at(examples: Sequence[Example], yaw: float) -> list[Example]:
     ]
 
 
-def _shared(one: Example, other: Example) -> int:
-    return len(one.sample.labels.items() & other.sample.labels.items())
+def _shared(example: Example, other: Example) -> int:
+    return len(example.sample.labels.items() & other.sample.labels.items())

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from biover import Face, Floats, InputError, Training
-from biover_plugins.learnt import Learnt
+from biover.toolkit import ArrayState
 
 
-class Pca(Learnt):
+class Pca(ArrayState):
     """The grey pixels' leading principal components, x = Uᵀ(f - mean)."""
 
     def __init__(

@@ -9,17 +9,17 @@ import numpy as np
 from pydantic import Field
 
 from biover import AcquisitionError, Face, FaceSource, Features, Floats, InputError, Training
-from biover_plugins.learnt import Learnt
+from biover.toolkit import ArrayState
 from biover_plugins.wong.mixture import Mixture, affinity
 
 #: Gaussians times probe frames in one step, which keeps the work in the processor's cache.
 _STEP = 1 << 19
 
 #: Log-likelihood ratios: for a face, with no help from motion, and against one that was followed.
-_LINKS_ALONE, _BREAKS_A_TRAIL = 5.0, 3.0
+_LINKS_ALONE, _BREAKS_A_TRACKLET = 5.0, 3.0
 
 
-class GmmJoin(Learnt):
+class GmmJoin(ArrayState):
     """log p(probe | a Gaussian on each of the person's views) - log p(probe | impostors), a frame on average.
 
     Generated `impostors` keep real people's features out of the trained system.
@@ -46,9 +46,7 @@ class GmmJoin(Learnt):
 
     def fit(self, training: Training) -> None:
         faces = _generated(self.impostors, training) if self.impostors else _chosen(self.count, training)
-        people = [
-            training.enrol(face) if self.multi_angle else training.pipeline.extract([face]) for face in faces
-        ]
+        people = [training.enrol(face) if self.multi_angle else training.extract([face]) for face in faces]
         means = Features.concatenate(people).vectors
         variances = self.variance or training.features.vectors.var(axis=0, dtype=np.float64)
         if not np.all(variances):
@@ -88,8 +86,8 @@ class GmmJoin(Learnt):
         if not followed:
             return ratio - _LINKS_ALONE
         # These features say little about a face at another angle, so then the motion decides.
-        comparable = any(abs(one.yaw - face.condition.yaw) < 10 for one in known.conditions)
-        return ratio + _BREAKS_A_TRAIL if comparable else max(ratio, 0)
+        comparable = any(abs(condition.yaw - face.condition.yaw) < 10 for condition in known.conditions)
+        return ratio + _BREAKS_A_TRACKLET if comparable else max(ratio, 0)
 
 
 def _affinities(means: Floats, points: Floats) -> Floats:
@@ -118,7 +116,8 @@ def _generated(source: FaceSource, training: Training) -> list[Face]:
 def _chosen(count: int, training: Training) -> list[Face]:
     """The most frontal face of each of `count` random people, or of everyone in a shorter list."""
     turned_first = sorted(
-        training.examples, key=lambda one: (-abs(one.sample.number("yaw") or 0), -abs(one.face.condition.yaw))
+        training.examples,
+        key=lambda example: (-abs(example.sample.number("yaw") or 0), -abs(example.face.condition.yaw)),
     )
     faces = list({example.sample.subject: example.face for example in turned_first}.values())
     return [faces[index] for index in training.rng.permutation(len(faces))[:count]]

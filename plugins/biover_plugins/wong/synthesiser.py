@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import ConfigError, Example, Face, Floats, Image, InputError, State, Training
-from biover_plugins.learnt import Learnt, nest, unnest
+from biover.toolkit import ArrayState, nest, unnest
 from biover_plugins.wong.motion import head_motion
 from biover_plugins.wong.packing import pack, unpack
 from biover_plugins.wong.pairs import mirrored, pairs
@@ -20,7 +20,7 @@ from biover_plugins.wong.regression import Regression, Settings
 Yaw = Annotated[int, Field(ge=-90, le=90)]
 
 
-class PoseRegression(Learnt):
+class PoseRegression(ArrayState):
     """Turns the portrait to each of `yaws`, by a linear regression for each block (Wong et al., 2009)."""
 
     def __init__(

@@ -1,0 +1,16 @@
+"""What to type next. The library gives a code and a reason, and knows no options."""
+
+_ADVICE = {
+    "too_many_people": "say where the claimant is with --region, --start or --end",
+    "ambiguous_reference": "give it as --face N",
+    "no_such_face": "give it as --face N",
+    "uncalibrated": "run `biover calibrate`",
+    "unknown_id": "see `biover gallery list`, or enrol them",
+    "expired": "enrol again with --replace",
+    "id_exists": "pass --add for a further photo, or --replace",
+    "nobody_to_add_to": "check the id, or leave out --add",
+}
+
+
+def advised(code: str, reason: str) -> str:
+    return f"{reason}; {_ADVICE[code]}" if code in _ADVICE else reason

@@ -1,0 +1,92 @@
+"""OpenVINO's CPU runtime, loaded without its telemetry."""
+
+import functools
+import os
+import platform
+import sys
+import threading
+import time
+from typing import Any
+
+from biover.errors import ConfigError
+
+PRECISIONS = ("f32", "bf16", "int8")
+CONCURRENT_SECONDS = 0.2  # for which networks keep to one core each, after two threads have run them at once
+
+
+_starting = threading.RLock()
+
+
+def openvino() -> Any:
+    # The converter that OpenVINO imports by default sends a usage event; without it, nothing is sent.
+    converter = "openvino.tools.ovc"
+    with _starting:
+        if "openvino" not in sys.modules:
+            sys.modules[converter] = None  # type: ignore[assignment]
+            try:
+                __import__("openvino")
+            finally:
+                del sys.modules[converter]
+    import openvino
+
+    return openvino
+
+
+def ops() -> Any:
+    return openvino().opset13
+
+
+def tensor(model: Any, name: str) -> Any:
+    """The inner tensor of that name, or None."""
+    return next(
+        (port for node in model.get_ops() for port in node.outputs() if name in port.get_names()), None
+    )
+
+
+def core() -> Any:
+    with _starting:
+        return _core()
+
+
+@functools.cache
+def _core() -> Any:
+    return openvino().Core()
+
+
+def precision() -> str:
+    """BIOVER_PRECISION, or the quickest arithmetic that this processor has."""
+    chosen = os.environ.get("BIOVER_PRECISION")
+    if chosen and chosen not in PRECISIONS:
+        raise ConfigError(f"BIOVER_PRECISION is {chosen!r}; choose from: {', '.join(PRECISIONS)}")
+    if chosen:
+        return chosen
+    if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        return "bf16"
+    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
+
+
+class ConcurrencyMonitor:
+    """Notices when several threads run networks at once. Entering says whether they lately have."""
+
+    def __init__(self) -> None:
+        self._inside: set[int] = set()
+        self._until = 0.0
+
+    def __enter__(self) -> bool:
+        self._inside.add(threading.get_ident())
+        if len(self._inside) > 1:
+            self._until = time.monotonic() + CONCURRENT_SECONDS
+        return time.monotonic() < self._until
+
+    def __exit__(self, *_: object) -> None:
+        self._inside.discard(threading.get_ident())
+
+
+def settings(concurrent: bool) -> dict[str, Any]:
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    return {
+        "INFERENCE_PRECISION_HINT": "bf16" if precision() == "bf16" else "f32",
+        "INFERENCE_NUM_THREADS": int(threads) if threads.isdecimal() else 0,
+        "PERFORMANCE_HINT": "THROUGHPUT" if concurrent else "LATENCY",
+        "ENABLE_CPU_PINNING": False,
+    }

@@ -1,0 +1,1 @@
+"""Evidence, views and encoded pictures."""

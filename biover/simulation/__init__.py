@@ -1,0 +1,1 @@
+"""What cameras, copiers and clothing do to a clean photo."""

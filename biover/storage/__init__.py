@@ -1,0 +1,1 @@
+"""Atomic files, archives of arrays, and output folders."""

@@ -1,0 +1,5 @@
+"""Helpers that the built-in plugins share, for any plugin to use. `__init__.pyi` lists them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The data that moves between stages and out to callers."""

@@ -1,0 +1,48 @@
+"""The answer to one claim."""
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from biover.types.faces import Box, Condition
+
+
+class Outcome(StrEnum):
+    MATCH = "match"
+    NO_MATCH = "no_match"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a face supports no answer."""
+
+    code: str  # for programs, such as "no_face"; it never changes
+    reason: str  # for people: the cause, and what to change
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    code: str = field(kw_only=True)  # the outcome's own name, or why it is inconclusive
+    reason: str
+    system: str
+    fingerprint: str
+    target_fmr: float
+    score: float | None = None
+    fmr: float | None = None  # how often a stranger does this well in a call like this one
+    log10_lr: float | None = None
+    condition: Condition | None = None
+    people: int = 0  # how many faces or tracks were compared
+    box: Box | None = None
+    span: tuple[float, float] | None = None  # seconds into the clip
+    frames: tuple[int, ...] = ()  # the frames, counted from 0, that the verdict rests on
+    frames_lost: int = 0
+
+    def __bool__(self) -> bool:
+        """True for a match alone, so that `if verdict:` lets no stranger in."""
+        return self.outcome is Outcome.MATCH
+
+    def as_dict(self) -> dict[str, Any]:
+        """The verdict as plain data, ready for JSON."""
+        return {**asdict(self), "box": self.box and self.box._asdict()}

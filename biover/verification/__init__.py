@@ -1,0 +1,1 @@
+"""Enrolling and verifying. These modules drive the components, and hold no face algorithm."""

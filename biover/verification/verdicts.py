@@ -1,0 +1,52 @@
+"""One claim's decision, in figures and in words."""
+
+import math
+from dataclasses import replace
+
+from biover.types.capture import Capture
+from biover.types.verdict import Outcome, Verdict
+from biover.verification.decision import Decisions
+
+
+def verdict_of(decisions: Decisions, capture: Capture, system: str, fingerprint: str) -> Verdict:
+    """For the first reference and the first capture."""
+    outcome, code, reason = _answer(decisions, len(capture.tracks))
+    verdict = Verdict(
+        outcome, reason, system, fingerprint, decisions.target_fmr, code=code, frames_lost=capture.frames_lost
+    )
+    if not capture.tracks:
+        return verdict
+    track = capture.tracks[decisions.track[0, 0]]
+    return replace(
+        verdict,
+        score=_known(decisions.score[0, 0]),
+        fmr=_known(decisions.fmr[0, 0]),
+        log10_lr=_known(decisions.log10_lr[0, 0]),
+        condition=track.features.condition,
+        people=len(capture.tracks),
+        box=track.box,
+        span=track.span,
+        frames=track.frames,
+    )
+
+
+def _answer(decisions: Decisions, people: int) -> tuple[Outcome, str, str]:
+    """The outcome, its code and its reason."""
+    if refusal := decisions.refusal(0, 0):
+        return Outcome.INCONCLUSIVE, refusal.code, refusal.reason
+    chance, target = (
+        _chance(decisions.fmr[0, 0], people),
+        f"the target of 1 in {1 / decisions.target_fmr:,.0f}",
+    )
+    if decisions.matches[0, 0]:
+        return Outcome.MATCH, "match", f"at most {chance} this high, which is within {target}"
+    return Outcome.NO_MATCH, "no_match", f"{chance} this high, which is more often than {target}"
+
+
+def _chance(fmr: float, people: int) -> str:
+    single, many = ("stranger", "strangers") if people == 1 else ("group of strangers", "groups of strangers")
+    return f"{fmr:.0%} of {many} score" if fmr > 0.1 else f"1 {single} in {1 / fmr:,.0f} scores"
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)

@@ -1,0 +1,138 @@
+"""Following faces through a clip by their motion, and extracting only the best frames.
+
+Whole frames are swept quickly, a few times a second. Each tracklet keeps its one best frame, and hands it on
+at the end of a segment. Segments start short and grow, so a brief visit still gives several frames, and a
+long one costs a frame a second.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from biover import Box, Detection, FaceCrop, Floats, Frame, Image, Region, Steps
+from biover.toolkit import shrunk
+from biover_plugins.tracking.observations import (
+    Observation,
+    align_and_extract,
+    detect_deinterlaced,
+    quality_of,
+)
+from biover_plugins.tracking.settings import Settings
+
+HALVED_ABOVE = 1_000_000  # pixels; a larger frame is swept at half size
+PIXELS_A_SECOND = 1_500_000  # that sweeps may read, so small frames are swept more often
+FIRST_SEGMENT_S, SEGMENT_GROWTH = 0.07, 1.15
+MIN_OVERLAP = 0.3  # between a face in a sweep and the same one in a close look
+
+
+@dataclass(frozen=True, eq=False)
+class _BestFrame:
+    image: Image
+    area: Box  # of the frame, that `image` shows
+    detection: Detection  # in the frame
+    number: int
+    time: float
+
+
+@dataclass(eq=False)
+class _Tracklet:
+    box: Box
+    seen: float
+    velocity: Floats = field(default_factory=lambda: np.zeros(2))
+    segment: float = FIRST_SEGMENT_S
+    since: float = 0.0  # when the segment began
+    best: _BestFrame | None = None
+
+    def distance(self, box: Box, time: float, settings: Settings) -> float:
+        """From where the face was expected; more than 1 is outside the gate."""
+        elapsed = time - self.seen
+        miss = math.dist(box.centre, self.box.centre + self.velocity * elapsed) / self.box.height
+        gate = settings.gate_radius + settings.gate_growth * elapsed
+        return max(miss / gate, abs(math.log2(box.height / self.box.height)))
+
+    def move(self, box: Box, time: float) -> None:
+        if time > self.seen:
+            step = np.subtract(box.centre, self.box.centre) / (time - self.seen)
+            self.velocity = (self.velocity + step) / 2
+        self.box, self.seen = box, time
+        if self.best is None:
+            self.since = time
+
+
+class Tracklets:
+    """The faces that are being followed through one clip."""
+
+    def __init__(self, steps: Steps, region: Region, settings: Settings) -> None:
+        self._steps, self._region, self._settings = steps, region, settings
+        given = settings.min_confidence
+        self._min_confidence = steps.track_threshold if given is None else given
+        self._tracklets: list[_Tracklet] = []
+        self._interval, self._next_sweep = 0.0, -math.inf
+
+    def update(self, frame: Frame, number: int, time: float) -> Iterator[Observation]:
+        if time < self._next_sweep:
+            return
+        for tracklet in self._tracklets:
+            if time - tracklet.since >= tracklet.segment:
+                yield from self._close_segment(tracklet)
+        for tracklet, detection in self._assign(self._sweep(frame, time), time):
+            tracklet.move(detection.box, time)
+            if tracklet.best is None or quality_of(detection) > quality_of(tracklet.best.detection):
+                area = detection.box.grown(self._settings.context).clipped(frame.width, frame.height)
+                tracklet.best = _BestFrame(frame.crop(area).copy(), area, detection, number, time)
+        max_age = self._settings.max_age
+        self._tracklets = [kept for kept in self._tracklets if kept.best or time - kept.seen <= max_age]
+
+    def finish(self) -> Iterator[Observation]:
+        for tracklet in self._tracklets:
+            yield from self._close_segment(tracklet)
+
+    def _sweep(self, frame: Frame, time: float) -> list[Detection]:
+        area = self._region.area(frame)
+        shrink = 2 if area.width * area.height > HALVED_ABOVE else 1
+        picture = shrunk(frame.crop(area), shrink) if self._region.box else frame.pixels(shrink)
+        self._interval = min(picture[..., 0].size / PIXELS_A_SECOND, self._settings.sweep_interval)
+        self._next_sweep = time + self._interval
+        found = [detection.moved(shrink, area.x, area.y) for detection in self._steps.sweep(picture)]
+        return [detection for detection in found if self._region.admits(detection.box)]
+
+    def _assign(self, detections: list[Detection], time: float) -> list[tuple[_Tracklet, Detection]]:
+        """Give each face to the nearest free tracklet, or start one."""
+        distances = {
+            (tracklet, detection): tracklet.distance(detection.box, time, self._settings)
+            for tracklet in self._tracklets
+            for detection in detections
+        }
+        pairs: list[tuple[_Tracklet, Detection]] = []
+        taken: set[object] = set()
+        for pair in sorted(distances, key=distances.__getitem__):
+            if distances[pair] <= 1 and taken.isdisjoint(pair):
+                pairs.append(pair)
+                taken.update(pair)
+        for detection in detections:
+            if detection not in taken:
+                self._tracklets.append(_Tracklet(detection.box, time))
+                pairs.append((self._tracklets[-1], detection))
+        return pairs
+
+    def _close_segment(self, tracklet: _Tracklet) -> Iterator[Observation]:
+        best, tracklet.best = tracklet.best, None
+        if best is None:
+            return
+        # After the first, a segment takes in two sweeps or more, so that there is a frame to choose.
+        longer = max(tracklet.segment * SEGMENT_GROWTH, 1.5 * self._interval)
+        tracklet.segment = min(longer, self._settings.max_segment)
+        rough = best.detection.moved(1, -best.area.x, -best.area.y).box
+        image, found = detect_deinterlaced(self._steps, best.image)
+        for detection in found:
+            if detection.box.overlap(rough) > MIN_OVERLAP and detection.confidence >= self._min_confidence:
+                ((face, features),) = align_and_extract(self._steps, image, [detection])
+                box, crop = (
+                    detection.moved(1, best.area.x, best.area.y).box,
+                    FaceCrop(image, detection, best.time),
+                )
+                span = tracklet.since, tracklet.seen
+                yield Observation(best.number, box, crop, face, features, tracklet=tracklet, span=span)
+                return

@@ -20,8 +20,9 @@ from biover.evaluation.wording import interval, percent
 
 
 def by_condition(evaluation: Evaluation) -> None:
-    print("| Probes | FAR | Stated 1% or less | Accepted | Inconclusive | EER | Cllr | Minimum Cllr |")
-    print("|---|---|---|---|---|---|---|---|")
+    outcomes = "Holders accepted | Holders told no match | Strangers told no match"
+    print(f"| Probes | FAR | Stated 1% or less | {outcomes} | EER | Cllr | Minimum Cllr |")
+    print("|---|---|---|---|---|---|---|---|---|")
     split = next(split for split in splits(evaluation.trials) if split.column == "condition")
     summaries = next(one.groups for one in evaluation.breakdowns if one.column == "condition")
     for group in split.groups:
@@ -32,7 +33,7 @@ def by_condition(evaluation: Evaluation) -> None:
         rates = (
             stated(table, 0.01),
             1 - figures["frr"].value,
-            1 - table.probes.usable.mean(),
+            *(np.mean(~(table.matches | table.inconclusive)[side]) for side in (table.mated, ~table.mated)),
             figures["eer"].value,
         )
         costs = (f"{figures[name].value:.2f}" for name in ("cllr", "min_cllr"))
@@ -42,20 +43,6 @@ def by_condition(evaluation: Evaluation) -> None:
 def stated(table: Comparisons, rate: float) -> float:
     """The share of all strangers' attempts, failed ones too, that were given this FMR or less."""
     return float(np.mean(table.fmr[~table.mated] <= rate))
-
-
-def by_group(evaluation: Evaluation) -> None:
-    print("| Group | People | Non-mated comparisons | FMR | FRR |")
-    print("|---|---|---|---|---|")
-    groups = {"everyone": evaluation.overall}
-    for breakdown in evaluation.breakdowns:
-        groups |= breakdown.groups if breakdown.demographic else {}
-    for name, summary in groups.items():
-        if summary.counts["non_mated"]:
-            counts = (f"{summary.counts[count]:,}" for count in ("people", "non_mated"))
-            _row(
-                [name, *counts, _with_interval(summary.figures["fmr"]), percent(summary.figures["frr"].value)]
-            )
 
 
 def _with_interval(rate: Estimate) -> str:
@@ -71,20 +58,12 @@ def main() -> None:
     parser.add_argument("--config", default="default")
     parser.add_argument("--probes", type=int, help="at most this many photos of a person in each view")
     parser.add_argument("--cache", type=Path, help="where to keep the simulated probes between runs")
-    parser.add_argument(
-        "--london",
-        choices=("test", "all"),
-        default="test",
-        help="`all` gives larger groups, and is fair only to a system that learnt nothing from London",
-    )
     arguments = parser.parse_args()
     system = biover.load(arguments.config)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.cache or Path(scratch)
         print(f"{system.name} at a target FMR of {percent(system.target_fmr)}; small probes are simulated\n")
         by_condition(evaluate(system, trials.cfp(folder, "test", probes=arguments.probes)))
-        print()
-        by_group(evaluate(system, trials.london(folder, arguments.london, probes=arguments.probes)))
 
 
 if __name__ == "__main__":

@@ -15,12 +15,14 @@ Row = dict[str, str]
 def rows(dataset: str, people: Literal["development", "test", "all"] = "all") -> list[Row]:
     """A data set's index, with absolute paths, ids such as `london/001`, and each person's `fold`.
 
-    Fold 0 is the test people: every third of London and Pointing'04, the second half of CFP, and all of ORL.
+    Fold 0 is the test people: every third of London and Pointing'04, the second half of CFP, all of ORL,
+    and those that FairFace's index sets aside.
     """
     with (DATA / dataset / "index.csv").open(newline="") as file:
         index = list(csv.DictReader(file))
     subjects = sorted({row["subject"] for row in index})
     folds = {subject: _fold(dataset, rank, len(subjects)) for rank, subject in enumerate(subjects)}
+    folds |= {row["subject"]: int(row["split"] != "test") for row in index if "split" in row}
     return [
         {
             **row,
@@ -31,6 +33,11 @@ def rows(dataset: str, people: Literal["development", "test", "all"] = "all") ->
         for row in index
         if people == "all" or (folds[row["subject"]] == 0) == (people == "test")
     ]
+
+
+def group(row: Row) -> str:
+    """Of a FairFace photo: a band for children, and for adults one gender and ethnicity."""
+    return row["age"] if row["age"] in ("0-2", "3-9", "10-19") else f"{row['ethnicity']} {row['gender']}"
 
 
 def _fold(dataset: str, rank: int, count: int) -> int:

@@ -32,6 +32,10 @@ class Peer:
         image = cv2.imread(str(still))
         return None if image is None else next(self._embeddings(image), None)
 
+    def embed_image(self, image: biover.Image) -> biover.Floats | None:
+        """The same, for an RGB picture."""
+        return next(self._embeddings(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)), None)
+
     def embed_clip(self, clip: str | Path) -> list[biover.Floats]:
         """The embedding of each face in each frame."""
         capture, embeddings = cv2.VideoCapture(str(clip)), list[biover.Floats]()

@@ -1,4 +1,5 @@
 from . import testing as testing
+from .components.contracts import Adaptable as Adaptable
 from .components.contracts import Aligner as Aligner
 from .components.contracts import Assessment as Assessment
 from .components.contracts import Augmenter as Augmenter
@@ -9,6 +10,7 @@ from .components.contracts import Extractor as Extractor
 from .components.contracts import FaceSource as FaceSource
 from .components.contracts import Linker as Linker
 from .components.contracts import Measurer as Measurer
+from .components.contracts import Normaliser as Normaliser
 from .components.contracts import Partitioned as Partitioned
 from .components.contracts import PortraitFinder as PortraitFinder
 from .components.contracts import Preloader as Preloader
@@ -53,12 +55,18 @@ from .loading.systems import load as load
 from .media import read_image as read_image
 from .rendering.evidence import draw_evidence as draw_evidence
 from .rendering.views import synthesise as synthesise
+from .simulation.alterations import ALTERATIONS as ALTERATIONS
+from .simulation.alterations import alter as alter
 from .simulation.cctv import simulate_probe as simulate_probe
 from .storage.archive import State as State
 from .storage.files import write_atomically as write_atomically
 from .toolkit.progress_bars import progress as progress
 from .training import read_model as read_model
 from .training import train as train
+from .types.calibration import Cohort as Cohort
+from .types.calibration import CohortFace as CohortFace
+from .types.calibration import ScoreBlock as ScoreBlock
+from .types.calibration import TrialScores as TrialScores
 from .types.capture import Capture as Capture
 from .types.capture import Presentation as Presentation
 from .types.capture import Track as Track

@@ -12,7 +12,8 @@ import numpy as np
 from biover.components.instance import ComponentInstance, build
 from biover.components.spec import Spec, validate
 from biover.errors import AcquisitionError, ConfigError, InputError
-from biover.loading.systems import SHIPPED, assemble, locate, read_config, shipped
+from biover.loading.system_file import SHIPPED
+from biover.loading.systems import assemble, locate, read_config, shipped
 from biover.media import read_image
 from biover.media.lists import read_samples
 from biover.storage import archive
@@ -117,10 +118,11 @@ def _train_system(start: System, samples: Sequence[Sample], seed: int) -> System
     pipeline, provenance = start.pipeline, Provenance.of(samples)
     training = ListTraining(samples, pipeline, seed)
     # A calibration describes the scores of the state that is about to be replaced.
+    pipeline.normaliser.restore({})
     pipeline.decider.restore({})
     for component in pipeline.components:
         inherited = component.state() and archive.digest(None, component.state())
-        if component is not pipeline.decider:
+        if not component.is_calibration:
             component.fit(training)
         if inherited and inherited == archive.digest(None, component.state()):
             provenance |= start.provenance

@@ -1,4 +1,4 @@
-"""Train and calibrate `embedded`, `wong2009` and `wong2009-frontal` on development people.
+"""Train `embedded`, `wong2009` and `wong2009-frontal` on development people, to be calibrated next.
 
 python -m benchmarks.shipping.classical [--cache DIR] [SYSTEM ...]
 """
@@ -9,11 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import trials
 from benchmarks.data import Row, rows, write_list
 from benchmarks.labels import with_landmarks
-from biover.loading.systems import SHIPPED
-from biover.media.lists import read_samples
+from biover.loading.system_file import SHIPPED
 
 SYSTEMS = ("embedded", "wong2009", "wong2009-frontal")
 COLUMNS = ("path", "subject", "yaw", "pitch", "series", "expression")
@@ -55,24 +53,10 @@ def training_list(folder: Path, system: str) -> Path:
     return write_list(folder / f"{system}.csv", entries)
 
 
-def calibration_list(folder: Path) -> Path:
-    lists = (
-        trials.cfp(folder, "development", probes=3),
-        trials.bursts(folder, "development", frames=4, sizes=[56]),
-    )
-    entries = [
-        {"path": sample.path, "subject": sample.subject, **sample.labels}
-        for sample in read_samples(trials.joined(folder / "classical-calibration.csv", *lists))
-        if sample.subject not in COVARIANCE_PEOPLE
-    ]
-    return write_list(folder / "classical-calibration.csv", entries)
-
-
 def ship(folder: Path, system: str) -> None:
-    config, out = folder / f"{system}.yaml", folder / f"{system}.biover"
+    config = folder / f"{system}.yaml"
     config.write_text(f"extends: {finder(folder).name}\n{(SHIPPED / config.name).read_text()}")
-    biover("train", config, training_list(folder, system), "--out", out)
-    biover("calibrate", calibration_list(folder), "--config", out, "--out", SHIPPED / out.name)
+    biover("train", config, training_list(folder, system), "--out", SHIPPED / f"{system}.biover")
 
 
 def biover(*arguments: object) -> None:

@@ -10,7 +10,7 @@ import yaml
 from biover import Detection, Example, Floats, Sample, read_image
 from biover.evaluation.metrics import eer
 from biover.loading.config import assemble_pipeline
-from biover.loading.systems import SHIPPED
+from biover.loading.system_file import SHIPPED
 from biover.training import ListTraining
 from biover.verification.pipeline import Pipeline
 from biover_plugins.alignment.aligners import Eyes

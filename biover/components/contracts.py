@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover.storage.archive import State
+from biover.types.calibration import Cohort, TrialScores
 from biover.types.capture import Presentation, Track
 from biover.types.faces import Condition, Detection, Face, Features, Floats, Image, Measures
 from biover.types.frames import Frame, Region
@@ -156,6 +157,7 @@ class Assessment:
     log10_lr: Floats
     doubts: Sequence[str]  # why the probe supports neither answer; empty when it is usable
     lowest_fmr: float  # the smallest rate that the calibration supports
+    fnmr: Floats | None = None  # how often the holder scores this low; without it, no score is borderline
 
 
 @runtime_checkable
@@ -165,6 +167,14 @@ class Decider(Protocol):
 
     def assess(self, scores: Floats, conditions: Sequence[Condition]) -> Assessment:
         """Weigh scores of references (rows) against probes (columns) in those conditions."""
+
+
+@runtime_checkable
+class Adaptable(Protocol):
+    """A decider that can learn from unlabelled strangers, and add a site's calibration to the one it has."""
+
+    def adapt(self, trials: TrialScores) -> None:
+        """Calibrate. If it is calibrated already, state no rate below what that first calibration does."""
 
 
 @runtime_checkable
@@ -182,6 +192,15 @@ class Stateful(Protocol):
 
     def restore(self, state: State) -> None:
         """Take back what `state` gave. An empty state makes the component forget."""
+
+
+@runtime_checkable
+class Normaliser(Stateful, Protocol):
+    def learn(self, cohort: Cohort) -> None:
+        """Learn from many strangers. Keep aggregates only."""
+
+    def normalise(self, scores: Floats, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
+        """The scores as the decider is to see them, with strangers of every kind on one scale."""
 
 
 class Training(Protocol):

@@ -20,6 +20,7 @@ Stage: TypeAlias = Literal[
     "extract",
     "score",
     "check",
+    "normalise",
     "decide",
     "source",
     "model",

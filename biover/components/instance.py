@@ -40,6 +40,10 @@ class ComponentInstance:
         return self.registration.component.stage
 
     @property
+    def is_calibration(self) -> bool:
+        return STAGES[self.stage].calibrated
+
+    @property
     def untrained(self) -> bool:
         """Whether it, or any component in it, lacks the state that it must learn."""
         own = isinstance(self.instance, Stateful) and not self.call("state")

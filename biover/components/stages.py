@@ -12,9 +12,11 @@ class StageInfo:
     protocol: type
     place: tuple[str, ...] = ()  # its keys in a config; empty if it is only ever a parameter
     many: bool = False  # a config gives a list of them
+    cumulative: bool = False  # that list is added to the one that the config extends
     default: str | None = None  # the component, if the config names none
     implied: bool = False  # while it is the default one, unchanged, it is neither saved nor fingerprinted
     fingerprinted: bool = True
+    calibrated: bool = False  # `calibrate` teaches it and not `train`, and a system loads without its state
     learns_from: tuple[Stage, ...] = ()  # its state stays valid while these stages are unchanged
 
     @property
@@ -34,9 +36,30 @@ STAGES: Mapping[Stage, StageInfo] = {
     "augment": StageInfo(contracts.Augmenter, ("augment",), many=True, learns_from=("align",)),
     "extract": StageInfo(contracts.Extractor, ("extract",), learns_from=("align",)),
     "score": StageInfo(contracts.Scorer, ("score",), learns_from=("align", "extract")),
-    "check": StageInfo(contracts.Checker, ("check",), many=True, fingerprinted=False, learns_from=("align",)),
+    "check": StageInfo(
+        contracts.Checker,
+        ("check",),
+        many=True,
+        cumulative=True,
+        default="suitability",
+        fingerprinted=False,
+        learns_from=("align",),
+    ),
+    "normalise": StageInfo(
+        contracts.Normaliser,
+        ("normalise",),
+        default="cohort",
+        fingerprinted=False,
+        calibrated=True,
+        learns_from=_SCORING,
+    ),
     "decide": StageInfo(
-        contracts.Decider, ("decide",), default="by_condition", fingerprinted=False, learns_from=_SCORING
+        contracts.Decider,
+        ("decide",),
+        default="by_condition",
+        fingerprinted=False,
+        calibrated=True,
+        learns_from=(*_SCORING, "normalise"),
     ),
     "source": StageInfo(contracts.FaceSource),
     "model": StageInfo(contracts.Trainable),

@@ -83,7 +83,7 @@ def evaluate(
     """Compare every probe of a trial list with every reference, on local cores or a Dask `scheduler`."""
     # Deciding on nothing checks the target before the long work starts.
     target, listed = system.decide([], [], fmr=fmr).target_fmr, Trials.read(trials)
-    warnings = [*listed.warnings(), *_overlap(system, listed)]
+    warnings = [*listed.warnings(), *system.provenance.warnings(listed.samples)]
     if system.pipeline.decider.untrained:
         warnings.append(UNCALIBRATED.reason)
     for warning in warnings:
@@ -103,16 +103,6 @@ def measure(
     ]
     yaws = by_yaw(trials, np.array(measured))
     return Evaluation(system, trials, target, table, summarise(table), breakdowns, yaws, warnings)
-
-
-def _overlap(system: System, trials: Trials) -> list[str]:
-    seen = sorted(system.provenance.seen(trials.samples))
-    if not seen:
-        return []
-    return [
-        f"{len(seen)} of the list's people, such as {seen[0]!r}, share an id or a file with the training or "
-        "calibration data; that overlap flatters the figures"
-    ]
 
 
 def _without_nan(data: Any) -> Any:

@@ -73,4 +73,4 @@ def _verdicts(table: Comparisons, column: int, failed: dict[int, str]) -> list[s
 
 
 _MATCH, _NO_MATCH = _verdict(Outcome.MATCH), _verdict(Outcome.NO_MATCH)
-_WITHHELD = _verdict(Outcome.INCONCLUSIVE, "a check refused the person who would have matched")
+_WITHHELD = _verdict(Outcome.INCONCLUSIVE, "the score is borderline, or a check refused the best face")

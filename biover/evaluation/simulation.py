@@ -147,7 +147,9 @@ def _simulate_photo(camera: _Camera, system: System, sample: Sample) -> list[byt
 def _around_face(system: System, image: Image, sample: Sample) -> tuple[Image, float]:
     found = system.pipeline.detect(image) if sample.landmarks is None else [Detection.at(sample.landmarks)]
     if not found:
-        raise AcquisitionError("no face was found; if the photos are tight crops, say so with --tight")
+        raise AcquisitionError(
+            "no face was found; if the photos are tight crops, say so with the `tight` option"
+        )
     box = found[0].box
     if not (around := image[box.grown(SURROUNDINGS).window(*image.shape[1::-1])]).size:
         raise AcquisitionError("the eye positions lie outside the picture")

@@ -5,11 +5,8 @@ from pathlib import Path
 
 from biover.errors import InputError
 from biover.gallery.entries import clean_id
-from biover.media.lists import read_samples
-from biover.storage.files import unreadable
+from biover.media.lists import read_samples, visible_paths
 from biover.types.samples import Sample
-
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 def read_roster(source: Path) -> dict[str, list[Sample]]:
@@ -37,15 +34,7 @@ def _list_samples(path: Path) -> list[Sample]:
 
 
 def _folder_samples(folder: Path) -> Iterator[Sample]:
-    for child in _visible(folder):
-        subject, paths = (child.name, _visible(child)) if child.is_dir() else (child.stem, [child])
+    for child in visible_paths(folder):
+        subject, paths = (child.name, visible_paths(child)) if child.is_dir() else (child.stem, [child])
         for path in paths:
             yield Sample(path.absolute(), subject, {}, key=str(path), where=str(folder))
-
-
-def _visible(folder: Path) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(unreadable(folder, error)) from None
-    return [path for path in paths if path.name[0] != "." and path.name.lower() not in _CLUTTER]

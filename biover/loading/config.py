@@ -53,7 +53,7 @@ def _section(*place: str) -> type[BaseModel]:
 
 def _field(stage: Stage, info: StageInfo) -> tuple[Any, Any]:
     if info.many:
-        return list[Spec], []
+        return list[Spec], [Spec(use=info.default)] if info.default else []
     if info.default is None:
         return Spec, ...
     target: dict[str, Any] = {"fmr": (Rate, 0.001)} if stage == "decide" else {}

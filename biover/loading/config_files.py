@@ -71,9 +71,9 @@ def parse_yaml(data: bytes, path: Path) -> dict[str, Any]:
 
 
 def _without_blanks(content: dict[str, Any]) -> dict[str, Any]:
-    """Commenting out a section's lines leaves it null. That empties a list, and elsewhere changes nothing."""
+    """Commenting out a section's lines leaves it null. That means no augmenters, and elsewhere no change."""
     for info in PIPELINE.values():
-        if info.many and content.get(info.place[-1], []) is None:
+        if info.many and not info.cumulative and content.get(info.place[-1], []) is None:
             content[info.place[-1]] = []
     if isinstance(content.get("preprocess"), dict):
         content["preprocess"] = _without_blanks(content["preprocess"])

@@ -18,7 +18,7 @@ def inherit(pipeline: Pipeline, donors: Sequence[SystemFile]) -> Provenance:
         component, state = pipeline.saved[ours], donor.state(theirs)
         component.adopt(donor.identities[theirs][1])
         # A calibration is of one fingerprint's scores, whatever else happens to agree.
-        if component.stage != "decide" or pipeline.fingerprint() == donor.header["fingerprint"]:
+        if not component.is_calibration or pipeline.fingerprint() == donor.header["fingerprint"]:
             component.reopen(state)
             learnt |= bool(state)
     return Provenance.from_arrays(donor.arrays) if learnt else Provenance()

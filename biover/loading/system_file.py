@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
@@ -17,6 +18,8 @@ from biover.storage.files import sha256
 from biover.toolkit.state import unnest
 from biover.verification.provenance import Provenance
 from biover.verification.system import System
+
+SHIPPED = Path(str(resources.files("biover.configs")))
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ class SystemFile:
 
     def state(self, index: int) -> State:
         return unnest(index, self.arrays)
+
+    def state_of(self, stage: Stage) -> State:
+        """That of the stage's one component; empty if there is none."""
+        stages = [name for name, _ in self.identities]
+        return self.state(stages.index(stage)) if stage in stages else {}
 
     def config(self, *, strict: bool = False) -> dict[str, Any]:
         """The config, with files that have moved found again. If `strict`, a lost one is an error."""

@@ -1,32 +1,33 @@
 """Finding a system by its name or its file, and building it."""
 
 import contextlib
-from importlib import resources
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from biover.components.stages import PIPELINE
 from biover.errors import ConfigError, closest
 from biover.loading.config import assemble_pipeline
 from biover.loading.inheritance import inherit
-from biover.loading.system_file import SystemFile
+from biover.loading.system_file import SHIPPED, SystemFile
+from biover.loading.upgrades import upgraded
 from biover.storage import archive
 from biover.storage.files import read_bytes
 from biover.verification.system import System
 
-SHIPPED = Path(str(resources.files("biover.configs")))
 MAX_EXTENDS = 10
+_CUMULATIVE = {info.place[-1] for info in PIPELINE.values() if info.cumulative}
 
 
 def load(config: str | PathLike[str] | bytes = "default") -> System:
     """Open a shipped system by name, a YAML file, or a trained system's file or bytes."""
     if isinstance(config, bytes):
-        system = SystemFile.read(config).system()
+        system = upgraded(SystemFile.read(config)).system()
     else:
         path = locate(config)
         system = assemble(read_config(path), path)
     for component in system.pipeline.components:
-        if component.untrained and component.stage != "decide":
+        if component.untrained and not component.is_calibration:
             raise ConfigError(
                 f"{system.name}: {component.registration} has no trained state for these settings; "
                 "run `biover train CONFIG DATA.csv --out SYSTEM`, and use SYSTEM"
@@ -41,7 +42,9 @@ def assemble(content: SystemFile | dict[str, Any], path: Path) -> System:
     data, base = _extended(content, path)
     pipeline, target = assemble_pipeline(data, str(path))
     donors = (
-        [base] if base else [SystemFile.read(_read(file), file) for file in sorted(SHIPPED.glob("*.biover"))]
+        [base]
+        if base
+        else [upgraded(SystemFile.read(_read(file), file)) for file in sorted(SHIPPED.glob("*.biover"))]
     )
     return System(path.stem, pipeline, target, inherit(pipeline, donors))
 
@@ -50,7 +53,7 @@ def read_config(path: Path) -> SystemFile | dict[str, Any]:
     """A trained system, or the content of a YAML file."""
     data = _read(path)
     if archive.is_archive(data) or path.suffix == ".biover":
-        return SystemFile.read(data, path)
+        return upgraded(SystemFile.read(data, path))
     from biover.loading.config_files import parse_yaml  # a cold start seldom needs PyYAML
 
     return parse_yaml(data, path)
@@ -94,7 +97,7 @@ def _extended(
     if isinstance(content, SystemFile):
         return content.config(), content
     if (name := content.pop("extends", None)) is None:
-        return content, None
+        return _overlay({"check": [{"use": PIPELINE["check"].default}]}, content), None
     if depth == MAX_EXTENDS:
         raise ConfigError(f"{path}: `extends` goes round in a circle, or deeper than {MAX_EXTENDS} files")
     if not isinstance(name, str):
@@ -112,7 +115,9 @@ def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         old = base.get(key)
-        if not isinstance(value, dict) or not isinstance(old, dict):
+        if key in _CUMULATIVE:
+            merged[key] = _accumulated(old, value)
+        elif not isinstance(value, dict) or not isinstance(old, dict):
             merged[key] = value
         elif "use" not in value:
             merged[key] = _overlay(old, value)
@@ -120,3 +125,11 @@ def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
             # The target belongs to the system, so naming a decider must not loosen it.
             merged[key] = ({"fmr": old["fmr"]} if key == "decide" and "fmr" in old else {}) | value
     return merged
+
+
+def _accumulated(old: Any, new: Any) -> Any:
+    """Adding a check must not drop another. One that is named again is replaced, and `[]` drops them all."""
+    if not (new and isinstance(new, list) and isinstance(old, list)):
+        return new
+    named = [spec.get("use") for spec in new if isinstance(spec, dict)]
+    return [spec for spec in old if not (isinstance(spec, dict) and spec.get("use") in named)] + new

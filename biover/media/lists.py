@@ -13,12 +13,13 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from biover.errors import InputError
-from biover.storage.files import read_bytes
+from biover.storage.files import read_bytes, unreadable
 from biover.types.faces import LANDMARKS, Floats
 from biover.types.samples import Sample, optional_number
 
 MAX_LIST_BYTES = 256 << 20
 MAX_TITLE_LINES = 50
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 LANDMARK_COLUMNS = tuple(f"{name}_{axis}" for name in LANDMARKS for axis in "xy")
 
 #: Text that a spreadsheet would run. A signed number, such as a yaw, is not.
@@ -32,6 +33,26 @@ def read_samples(path: str | PathLike[str], required: Sequence[str] = ()) -> lis
     samples = [_sample(row, folder, where, required) for row, where in _rows(path, required)]
     if not samples:
         raise InputError(f"{path} has a header and no rows; add a row for each image")
+    return samples
+
+
+def visible_paths(folder: Path) -> list[Path]:
+    """What is in a folder, without the files that operating systems leave there."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(unreadable(folder, error)) from None
+    return [path for path in paths if path.name[0] != "." and path.name.lower() not in _CLUTTER]
+
+
+def read_folder(folder: Path) -> list[Sample]:
+    """Each file in a folder or below it, as a person of their own."""
+    samples = []
+    for path in visible_paths(folder):
+        if path.is_dir():
+            samples += [] if path.is_symlink() else read_folder(path)  # a link could lead round in a circle
+        else:
+            samples.append(Sample(path.absolute(), str(path), {}, key=str(path), where=str(folder)))
     return samples
 
 

@@ -64,8 +64,9 @@ def _heading(verdict: Verdict, width: int) -> list[Image]:
         facts.append(f"{verdict.span[0]:.2f} to {verdict.span[1]:.2f} s")
     if verdict.people > 1:
         facts.append(f"one of {verdict.people} people in view")
+    reason = textwrap.wrap(verdict.reason, 125, max_lines=3, placeholder="...")
     return [
         text(verdict.outcome.replace("_", " ").capitalize(), width, 26, COLOURS[verdict.outcome]),
-        text(textwrap.shorten(verdict.reason, 135, placeholder="..."), width, 15),
+        text("\n".join(reason), width, 15, lines=len(reason)),
         text(", ".join(facts), width, colour=FAINT_INK),
     ]

@@ -56,6 +56,7 @@ class VerdictResponse(BaseModel):
     target_fmr: float
     score: float | None
     fmr: float | None
+    fnmr: float | None
     log10_lr: float | None
     condition: Condition | None
     people: int

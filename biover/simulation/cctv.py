@@ -47,15 +47,19 @@ def check_damage(damage: Collection[str]) -> None:
 
 
 def _shrink(image: Image, face_height: float, size: float) -> Image:
-    """The picture at the camera's scale, in a margin of the mean colour of its own edge."""
+    """The picture at the camera's scale, in a margin."""
     scale = min(size / face_height, 1)
     height, width = (max(round(side * scale), 1) for side in image.shape[:2])
     small = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-    colour = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]).mean(axis=0).tolist()
-    pad = round(MARGIN * size)
-    # Video codecs need even sides.
-    sides = pad, pad + height % 2, pad, pad + width % 2
-    return np.asarray(cv2.copyMakeBorder(small, *sides, cv2.BORDER_CONSTANT, value=colour), np.uint8)
+    return with_margin(np.asarray(small, np.uint8), round(MARGIN * size))
+
+
+def with_margin(image: Image, margin: int) -> Image:
+    """In a border of the mean colour of its own edge, and with the even sides that video codecs need."""
+    height, width = image.shape[:2]
+    colour = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).mean(axis=0).tolist()
+    sides = margin, margin + height % 2, margin, margin + width % 2
+    return np.asarray(cv2.copyMakeBorder(image, *sides, cv2.BORDER_CONSTANT, value=colour), np.uint8)
 
 
 def _shifted(pixels: Floats, x: float, y: float) -> Floats:

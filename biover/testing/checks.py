@@ -21,7 +21,7 @@ from biover.loading.systems import load
 from biover.media.lists import read_samples
 from biover.storage import archive
 from biover.storage.archive import State
-from biover.testing.data import generated_samples, simulated_trials
+from biover.testing.data import generated_samples, simulated_cohort, simulated_trials
 from biover.testing.exercises import EXERCISES, Exercise
 from biover.training import ListTraining
 from biover.verification.system import System
@@ -73,6 +73,8 @@ def _give_state(built: ComponentInstance, training: ListTraining, state: State |
         built.restore(state)
     if built.untrained and built.stage == "decide":
         built.calibrate(*simulated_trials(training.rng))
+    elif built.untrained and built.stage == "normalise":
+        built.call("learn", simulated_cohort(training))
     elif built.untrained:
         built.fit(training)
     built.require(not built.untrained, "its state once it is fitted")

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from biover.components.instance import build
 from biover.components.spec import Spec
+from biover.training import ListTraining
+from biover.types.calibration import Cohort, CohortFace, ScoreBlock
 from biover.types.faces import Condition, Floats, Image
 from biover.types.samples import Sample
 
@@ -37,3 +40,16 @@ def simulated_trials(rng: np.random.Generator) -> tuple[Floats, NDArray[np.bool_
     scores = rng.normal(0.6 * mated, 0.1)
     measures = rng.uniform((-90, -30, 20, 0.1), (90, 30, 200, 1), (mated.shape[1], 4))
     return scores, mated, [Condition(*row) for row in measures.tolist()]
+
+
+def simulated_cohort(training: ListTraining) -> Cohort:
+    """The argument of `Normaliser.learn`: 200 people whose features are those of the examples, with noise."""
+    real = training.features
+    rows = real.take(np.arange(200) % len(real))
+    noise = training.rng.normal(0, real.vectors.std(), rows.vectors.shape)
+    rows = replace(rows, vectors=(rows.vectors + noise).astype(np.float32))
+    people = [rows.take([index]) for index in range(len(rows))]
+    faces = [CohortFace(features, str(index), "", 0, "clean") for index, features in enumerate(people[40:])]
+    scores = training.pipeline.compare(people[:20], people[20:40])
+    mated = np.zeros(scores.shape, bool)
+    return Cohort(faces, training.layout, [ScoreBlock(people[:20], people[20:40], scores, mated, ~mated)])

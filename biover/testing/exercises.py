@@ -190,6 +190,25 @@ def _score(training: ListTraining) -> Exercise:
     )
 
 
+def _normalise(training: ListTraining) -> Exercise:
+    people = _people(training)
+    references = [training.enrol(person[0].face) for person in people]
+    probes = [training.extract([photos[-1].face] * (index + 1)) for index, photos in enumerate(people)]
+    scores = training.pipeline.compare(references, probes)
+
+    def normalise(
+        built: ComponentInstance, rows: slice = slice(None), columns: slice = slice(None)
+    ) -> Floats:
+        return _with(training, built).normalise(scores[rows, columns], references[rows], probes[columns])
+
+    singles = [slice(index, index + 1) for index in range(len(people))]
+    return Exercise(
+        (scores, references, probes),
+        normalise,
+        lambda built: np.block([[normalise(built, row, column) for column in singles] for row in singles]),
+    )
+
+
 def _decide(training: ListTraining) -> Exercise:
     conditions = [Condition(0, 0, 160, 0.9), Condition(40, -15, 36, 0.3, 5), Condition(-85, 0, 8, 0)]
     scores = np.linspace(-1, 1, 9)[:, None].repeat(len(conditions), axis=1)
@@ -237,6 +256,7 @@ EXERCISES: dict[str, Callable[[ListTraining], Exercise]] = {
     "extract": _extract,
     "score": _score,
     "check": _check,
+    "normalise": _normalise,
     "decide": _decide,
     "source": _source,
     "model": lambda training: Exercise((), ComponentInstance.state),

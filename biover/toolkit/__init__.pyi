@@ -1,3 +1,4 @@
+from .clustering import cluster as cluster
 from .condition import aligned_face as aligned_face
 from .condition import pose as pose
 from .condition import sharpness as sharpness
@@ -8,15 +9,21 @@ from .geometry import mirror_landmarks as mirror_landmarks
 from .geometry import similarity as similarity
 from .geometry import transform as transform
 from .geometry import unit as unit
+from .gradients import CELL as CELL
+from .gradients import DIRECTIONS as DIRECTIONS
+from .gradients import histograms as histograms
 from .interlacing import blend_fields as blend_fields
 from .interlacing import is_interlaced as is_interlaced
 from .orientation import TURNS as TURNS
 from .orientation import Orientation as Orientation
 from .orientation import quarter_turns as quarter_turns
+from .perceptron import Perceptron as Perceptron
+from .perceptron import fit_perceptron as fit_perceptron
 from .state import ArrayState as ArrayState
 from .state import nest as nest
 from .state import unnest as unnest
 from .threads import map_threads as map_threads
 from .warps import Pyramid as Pyramid
+from .warps import limited as limited
 from .warps import shrunk as shrunk
 from .warps import warp as warp

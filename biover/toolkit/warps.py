@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from biover.toolkit.geometry import transform
-from biover.types.faces import Floats, Image
+from biover.types.faces import FaceCrop, Floats, Image
 
 
 class Pyramid:
@@ -56,6 +56,13 @@ def shrunk(image: Image, shrink: int) -> Image:
     if shrink % 2 == 0 and shrink > 2:  # halving is vectorised, and other factors are not
         return shrunk(shrunk(blocks, 2), shrink // 2)
     return np.asarray(cv2.resize(blocks, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def limited(crop: FaceCrop, height: float) -> FaceCrop:
+    """The crop, shrunk if its face is higher than that."""
+    scale = min(height / crop.detection.box.height, 1)
+    image = cv2.resize(crop.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return FaceCrop(np.asarray(image, np.uint8), crop.detection.moved(scale), crop.time)
 
 
 def _halved(image: Image) -> Image:

@@ -31,6 +31,7 @@ class Verdict:
     target_fmr: float
     score: float | None = None
     fmr: float | None = None  # how often a stranger does this well in a call like this one
+    fnmr: float | None = None  # unless it is a match, how often the holder does this badly
     log10_lr: float | None = None
     condition: Condition | None = None
     people: int = 0  # how many faces or tracks were compared

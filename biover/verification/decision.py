@@ -18,6 +18,9 @@ UNCALIBRATED = Refusal(
     "uncalibrated", "this system is not calibrated, so its scores have no known error rate"
 )
 
+#: "No match" is said only where the holder would score so low at most this often.
+MAX_FNMR = 0.05
+
 Indices = NDArray[np.intp]
 
 
@@ -27,6 +30,7 @@ class Decisions:
 
     score: Floats
     fmr: Floats
+    fnmr: Floats
     log10_lr: Floats
     track: Indices  # which of the capture's tracks the figures are for
     matches: NDArray[np.bool_]
@@ -38,10 +42,12 @@ class Decisions:
     @classmethod
     def blank(cls, references: int, captures: Sequence[Capture], target_fmr: float) -> Self:
         shape = references, len(captures)
-        score, fmr, log10_lr = np.full((3, *shape), np.nan)
+        score, fmr, fnmr, log10_lr = np.full((4, *shape), np.nan)
         track, matches, inconclusive = np.zeros(shape, np.intp), np.zeros(shape, bool), np.ones(shape, bool)
         refusals = [capture.refusal for capture in captures]
-        return cls(score, fmr, log10_lr, track, matches, inconclusive, refusals, [()] * shape[1], target_fmr)
+        return cls(
+            score, fmr, fnmr, log10_lr, track, matches, inconclusive, refusals, [()] * shape[1], target_fmr
+        )
 
     def refusal(self, row: int, column: int) -> Refusal | None:
         """Why the person whom this cell is about supports no answer."""
@@ -52,8 +58,7 @@ class Decisions:
 def decide(
     pipeline: Pipeline, references: Sequence[Features], captures: Sequence[Capture], target_fmr: float
 ) -> Decisions:
-    if not 0 < target_fmr < 1:
-        raise InputError(f"the target FMR must lie between 0 and 1, such as 0.001 for 0.1%; got {target_fmr}")
+    require_rate(target_fmr)
     decisions = Decisions.blank(len(references), captures, target_fmr)
     probes = [track.features for capture in captures for track in capture.tracks]
     if not probes or not references:
@@ -61,7 +66,12 @@ def decide(
         _assess(pipeline, np.zeros((1, 1)), [Condition(0, 0, 100, 1)], target_fmr)
         return decisions
     scores = pipeline.compare(references, probes)
-    assessment, doubts = _assess(pipeline, scores, [probe.condition for probe in probes], target_fmr)
+    assessment, doubts = _assess(
+        pipeline,
+        pipeline.normalise(scores, references, probes),
+        [probe.condition for probe in probes],
+        target_fmr,
+    )
     first = 0
     for column, capture in enumerate(captures):
         if capture.tracks:
@@ -73,6 +83,11 @@ def decide(
             _fill_column(decisions, column, tracks, vetoed, scores, assessment)
             first += len(tracks)
     return decisions
+
+
+def require_rate(target_fmr: float) -> None:
+    if not 0 < target_fmr < 1:
+        raise InputError(f"the target FMR must lie between 0 and 1, such as 0.001 for 0.1%; got {target_fmr}")
 
 
 def _assess(
@@ -119,6 +134,13 @@ def _fill_column(
             withheld = ~matches & (assessment.fmr[rows, rival] <= decisions.target_fmr)
             best = np.where(withheld, rival, best)
         decisions.matches[:, column], decisions.inconclusive[:, column] = matches, withheld
+        if assessment.fnmr is not None:
+            # The holder could be anyone in view, so each of them must be a clear stranger.
+            decisions.fnmr[:, column] = assessment.fnmr[:, tracks].max(axis=1)
+            favoured = assessment.log10_lr[rows, best] > np.log10(people)
+            decisions.inconclusive[:, column] |= ~matches & (
+                favoured | (decisions.fnmr[:, column] > MAX_FNMR)
+            )
     decisions.track[:, column] = best - tracks[0]
     decisions.score[:, column] = scores[rows, best]
     decisions.fmr[:, column] = np.minimum(assessment.fmr[rows, best] * people, 1)

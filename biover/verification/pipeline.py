@@ -31,7 +31,7 @@ class Pipeline:
         (self.portrait_finder,), (self.tracker,) = self.of("portrait"), self.of("track")
         self.augmenters, self.checkers = self.of("augment"), self.of("check")
         (self.extractor,), (self.scorer,) = self.of("extract"), self.of("score")
-        (self.decider,) = self.of("decide")
+        (self.normaliser,), (self.decider,) = self.of("normalise"), self.of("decide")
         # Asked once, since testing for a protocol is slow.
         self._search_quickly = "sweep" if isinstance(self.detector.instance, Sweeper) else "detect"
         self._links = isinstance(self.scorer.instance, Linker)
@@ -144,9 +144,18 @@ class Pipeline:
             measures |= result or {}
         return None, measures
 
+    def normalise(self, scores: Floats, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
+        """Until it has learnt a cohort, the normaliser changes nothing."""
+        if self.normaliser.untrained:
+            return scores
+        normalised = self.normaliser.call("normalise", scores, references, probes)
+        sound = results.is_finite(normalised) and normalised.shape == scores.shape
+        self.normaliser.require(sound, f"a finite array of shape {scores.shape}")
+        return normalised.astype(np.float64, copy=False)
+
     def assess(self, scores: Floats, conditions: Sequence[Condition]) -> Assessment:
         result = self.decider.call("assess", scores, conditions)
-        promise = "a finite Assessment of each score, with 0 < fmr <= 1"
+        promise = "a finite Assessment of each score, with 0 < fmr <= 1 and 0 <= fnmr <= 1"
         self.decider.require(results.is_assessment(result, scores.shape), promise)
         return result
 

@@ -22,6 +22,11 @@ class Provenance:
     def of(cls, samples: Iterable[Sample]) -> Self:
         return cls(frozenset(value for sample in samples for value in _hashes(sample)))
 
+    @classmethod
+    def of_files(cls, samples: Iterable[Sample]) -> Self:
+        """For unlabelled photos, whose ids mean nothing."""
+        return cls(frozenset(value for sample in samples for value in _hashes(sample)[1:]))
+
     def __or__(self, other: "Provenance") -> "Provenance":
         return Provenance(self.hashes | other.hashes)
 
@@ -33,6 +38,14 @@ class Provenance:
                 seen.add(sample.subject)
         return seen
 
+    def warnings(self, samples: Iterable[Sample]) -> list[str]:
+        if not (seen := sorted(self.seen(samples))):
+            return []
+        return [
+            f"{len(seen)} of the list's people, such as {seen[0]!r}, share an id or a file with the training "
+            "or calibration data; that overlap flatters the figures"
+        ]
+
     def to_arrays(self) -> dict[str, NDArray[np.uint64]]:
         return {"provenance": np.array(sorted(self.hashes), np.uint64)}
 
@@ -42,7 +55,7 @@ class Provenance:
 
 
 def _hashes(sample: Sample) -> list[int]:
-    digests = [hashlib.sha256(sample.subject.encode()).hexdigest()]
+    digests = [hashlib.sha256(sample.subject.encode(errors="surrogateescape")).hexdigest()]
     if sample.path.is_file() and os.access(sample.path, os.R_OK):
         digests.append(sha256(sample.path))
     return [int(digest[:16], 16) for digest in digests]

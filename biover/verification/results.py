@@ -8,7 +8,7 @@ import numpy as np
 
 from biover.components.contracts import Assessment
 from biover.types.capture import Track
-from biover.types.faces import Condition, Detection, Face, Features
+from biover.types.faces import Condition, Detection, Face, Features, Floats
 from biover.types.portrait import Portrait
 
 
@@ -84,4 +84,9 @@ def is_assessment(result: object, shape: tuple[int, ...]) -> bool:
         and all(is_finite(array) and array.shape == shape for array in (result.fmr, result.log10_lr))
         and len(result.doubts) == shape[1]
         and 0 < result.fmr.min() <= result.fmr.max() <= 1
+        and (result.fnmr is None or _is_rates(result.fnmr, shape))
     )
+
+
+def _is_rates(rates: Floats, shape: tuple[int, ...]) -> bool:
+    return is_finite(rates) and rates.shape == shape and 0 <= rates.min() <= rates.max() <= 1

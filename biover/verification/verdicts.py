@@ -21,6 +21,7 @@ def verdict_of(decisions: Decisions, capture: Capture, system: str, fingerprint:
         verdict,
         score=_known(decisions.score[0, 0]),
         fmr=_known(decisions.fmr[0, 0]),
+        fnmr=None if outcome is Outcome.MATCH else _known(decisions.fnmr[0, 0]),
         log10_lr=_known(decisions.log10_lr[0, 0]),
         condition=track.features.condition,
         people=len(capture.tracks),
@@ -40,7 +41,18 @@ def _answer(decisions: Decisions, people: int) -> tuple[Outcome, str, str]:
     )
     if decisions.matches[0, 0]:
         return Outcome.MATCH, "match", f"at most {chance} this high, which is within {target}"
-    return Outcome.NO_MATCH, "no_match", f"{chance} this high, which is more often than {target}"
+    strangers, fnmr = f"{chance} this high, which is more often than {target}", decisions.fnmr[0, 0]
+    holders = (
+        "" if math.isnan(fnmr) else f", and the holder scores this low in {_percent(fnmr)} of such pictures"
+    )
+    if decisions.inconclusive[0, 0]:
+        advice = "take a larger, sharper picture that faces the camera"
+        return Outcome.INCONCLUSIVE, "borderline", f"too close to call: {strangers}{holders}; {advice}"
+    return Outcome.NO_MATCH, "no_match", strangers + holders
+
+
+def _percent(rate: float) -> str:
+    return "under 1%" if rate < 0.01 else f"{rate:.0%}"
 
 
 def _chance(fmr: float, people: int) -> str:

@@ -20,7 +20,8 @@ from biover.components.catalogue import describe_components
 from biover.components.registry import registry
 from biover.components.stages import STAGES
 from biover.loading.config_schema import config_schema
-from biover.loading.systems import SHIPPED, shipped
+from biover.loading.system_file import SHIPPED
+from biover.loading.systems import shipped
 from biover.testing import check_component
 from tests.conftest import ROOT
 

@@ -3,9 +3,12 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import biover
+from biover.gallery import systems
+from biover.storage import archive
 from tests.golden import GALLERY_KEY, GOLDEN
 
 EXPECTED = json.loads((GOLDEN / "scores.json").read_text())
@@ -65,3 +68,27 @@ def test_a_gallery_gives_the_same_scores(gallery):
     assert_scores("default", lambda *probes: gallery.verify("ada", *probes))
     assert gallery.verify("bob", GOLDEN / "stranger.jpg")
     assert not gallery.verify("bob", GOLDEN / "holder.jpg")
+
+
+def test_a_gallery_gets_the_corrected_rate_and_the_reference_check(gallery):
+    today = biover.load("default")
+    for id in "ada", "bob":
+        expected = today.verify(gallery.reference(id).template, GOLDEN / "turned-36px.jpg", fmr=0.0005)
+        assert gallery.verify(id, GOLDEN / "turned-36px.jpg").fmr == pytest.approx(expected.fmr)
+    photo = biover.read_image(GOLDEN / "passport.jpg")
+    with pytest.raises(biover.AcquisitionError, match="mask"):
+        gallery.enrol(
+            "eve", biover.alter(photo, today.pipeline.detect(photo)[0], "mask", np.random.default_rng(2))
+        )
+
+
+def test_an_owners_calibration_of_a_shipped_system_is_kept_above_the_cohorts(gallery):
+    with gallery._store.records() as records:
+        header, arrays = archive.unpack("trained system", systems._read(records), "the gallery's system")
+    arrays["5/quantiles.median"] = (
+        arrays["5/quantiles.median"] + np.eye(35)[0]
+    )  # as if strangers scored higher
+    strict = biover.load(archive.pack("trained system", header, arrays))
+    assert not strict.pipeline.normaliser.untrained
+    assert gallery.verify("ada", GOLDEN / "holder.jpg")
+    assert not strict.verify(gallery.reference("ada").template, GOLDEN / "holder.jpg")

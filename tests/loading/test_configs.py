@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import biover
-from biover.loading.systems import SHIPPED, shipped
+from biover.loading.system_file import SHIPPED
+from biover.loading.systems import shipped
 from tests.conftest import ROOT
 
 PLAIN = """\

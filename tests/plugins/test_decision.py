@@ -120,3 +120,11 @@ def test_scores_that_tie_are_never_called_rarer_than_they_are(noise):
 def test_one_person_is_not_enough():
     with pytest.raises(InputError, match="at least two people"):
         calibrated(people=1)
+
+
+@pytest.mark.parametrize("noise", [normal, heavy, skewed])
+def test_the_stated_fnmr_holds_at_each_camera_on_new_people(noise):
+    scores, mated, conditions = scores_of(np.random.default_rng(1), noise, people=400)
+    fnmr = calibrated(noise, people=300).assess(scores, conditions).fnmr
+    for camera in np.split(np.arange(fnmr.shape[1]), len(CAMERAS)):
+        assert 0.01 <= np.mean(fnmr[:, camera][mated[:, camera]] <= 0.05) <= 0.1

@@ -14,9 +14,9 @@ from benchmarks import trials
 from benchmarks.data import write_list
 from biover import Detection, InputError
 from biover.media.lists import read_samples
+from biover.toolkit import histograms
 from biover.training import ListTraining
 from biover_plugins.embedded.detector import GradientScan
-from biover_plugins.embedded.gradients import histograms
 from tests.support.people import face, generator, passport, snapshot
 
 

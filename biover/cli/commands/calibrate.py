@@ -13,16 +13,28 @@ app = typer.Typer()
 
 @app.command()
 def calibrate(
-    trials: bulk.Trials,
+    trials: Annotated[
+        Path,
+        typer.Argument(
+            metavar="TRIALS.csv|FOLDER",
+            help="A list with path, subject and role, or only a folder of strangers.",
+        ),
+    ],
     out: Annotated[Path, typer.Option(metavar="SYSTEM", help="The file to write.")],
+    strangers: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER|LIST.csv", help="Unlabelled faces, one photo of each person."),
+    ] = None,
     config: options.Config = "default",
     fmr: options.Fmr = None,
     scheduler: bulk.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Refit the decision to your own labelled captures. Nobody needs to enrol again."""
+    """Refit the decision to your own captures. Nobody needs to enrol again."""
     bulk.check_system_out(out, trials)
-    system = biover.calibrate(biover.load(config), trials, fmr=options.rate(fmr), scheduler=scheduler)
+    system = biover.calibrate(
+        biover.load(config), trials, strangers=strangers, fmr=options.rate(fmr), scheduler=scheduler
+    )
     dataclasses.replace(system, name=out.stem).save(out)
     if as_json:
         print(json.dumps({"out": str(out), "target_fmr": system.target_fmr}))

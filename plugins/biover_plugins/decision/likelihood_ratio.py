@@ -22,13 +22,15 @@ class LikelihoodRatio:
     coefficients: Floats
 
     @classmethod
-    def fit(cls, deviates: Floats, mated: NDArray[np.bool_], terms: Floats) -> Self:
+    def fit(
+        cls, deviates: Floats, mated: NDArray[np.bool_], non_mated: NDArray[np.bool_], terms: Floats
+    ) -> Self:
         from scipy.optimize import minimize
         from scipy.special import expit
 
         # Each probe's two sides weigh the same, so the condition alone is evidence of nothing.
         known = mated.any(axis=0)
-        same, different = (_histograms(deviates[:, known], side[:, known]) for side in (mated, ~mated))
+        same, different = (_histograms(deviates[:, known], side[:, known]) for side in (mated, non_mated))
         terms, segments = terms[known], _segments(BINS)
 
         def cost(flat: Floats) -> tuple[float, Floats]:

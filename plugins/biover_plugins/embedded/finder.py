@@ -5,10 +5,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from biover import Floats, State
-from biover.toolkit import MIRRORED, unnest
+from biover.toolkit import CELL, MIRRORED, Perceptron, histograms, unnest
 from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, frames_of
-from biover_plugins.embedded.gradients import CELL, histograms
-from biover_plugins.embedded.perceptron import Perceptron
 
 _CELLS = SCAN.side // CELL
 _MARGIN = 2 * CELL  # lets a window hang over the picture's edge

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover import Floats, Image
-from biover_plugins.embedded.gradients import histograms
+from biover.toolkit import histograms
 
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 

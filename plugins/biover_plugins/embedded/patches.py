@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from biover import Floats, Image
-from biover_plugins.embedded.gradients import CELL, histograms
+from biover.toolkit import CELL, histograms
 
 _CELLS = 6  # a patch's side
 _SCALES = ((96, 3), (48, 2))  # the face's side in pixels, and the step between patches in cells

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biover import Floats, Image, Sample, State, Training, progress
-from biover.toolkit import nest
+from biover.toolkit import fit_perceptron, nest
 from biover_plugins.embedded.finder import FaceFinder
 from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, as_points, frames_of
-from biover_plugins.embedded.perceptron import fit_perceptron
 from biover_plugins.embedded.scenes import CENTRE, UNIT, Head, Scene, Scenes
 
 MIN_FACES = 20

@@ -4,24 +4,27 @@ import warnings
 
 import numpy as np
 
-from biover import Floats, State
+from biover.storage.archive import State
+from biover.types.faces import Floats
 
 _GAIN = 2  # on the inputs while fitting; the saved weights include it
 _EPOCHS = 4  # at each learning rate
 
 
-def fit_perceptron(inputs: Floats, targets: Floats, hidden: int, rng: np.random.Generator) -> State:
-    """For true-or-false targets, the output is the log odds."""
+def fit_perceptron(
+    inputs: Floats, targets: Floats, hidden: int, rng: np.random.Generator, penalty: float = 0.02
+) -> State:
+    """For true-or-false targets, the output is the log odds. For whole numbers, it is each class's logit."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     centre, mean, spread, kind = inputs.mean(axis=0), 0.0, 1.0, MLPClassifier
-    if targets.dtype != bool:
+    if targets.dtype.kind == "f":
         mean, spread, kind = targets.mean(axis=0), targets.std() + 1e-6, MLPRegressor
         targets = ((targets - mean) / spread).astype(np.float32)
     inputs = (inputs - centre) * _GAIN
     network = kind(
-        hidden_layer_sizes=(hidden,), alpha=0.02, batch_size=min(256, len(inputs)), max_iter=_EPOCHS,
+        hidden_layer_sizes=(hidden,), alpha=penalty, batch_size=min(256, len(inputs)), max_iter=_EPOCHS,
         warm_start=True, random_state=int(rng.integers(1 << 31)),
     )  # fmt: skip
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from biover import Floats, Image
+from biover.types.faces import Floats, Image
 
 DIRECTIONS = 8
 _ANGLES = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS

@@ -1,0 +1,112 @@
+"""Taking from each score what look-alikes of either face would score too.
+
+Faces of one age, colouring, studio or kind of damage score high against each other, and the more crowded
+their part of face space is, the higher. No group is named, inferred or stored.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from biover import Cohort, Features, Floats
+from biover.toolkit import ArrayState
+from biover_plugins.cohort.learning import fit_centres, fit_space
+from biover_plugins.cohort.mixing import fit_mix
+from biover_plugins.cohort.space import MAX_VIEW_PX, Points, Space, product, smallness
+
+MAP_WEIGHTS = 0.05, 0.3  # beside the embedding's 1, for a large probe and for a tiny one
+VIEW_WEIGHT = 0.8  # of the reference's low-resolution views beside its photos' 1, for a tiny probe
+SHARED_LOOK = 0.12, 0.5  # the whitened maps' likeness at which the discount starts, and at which it stops
+
+
+@dataclass(frozen=True, eq=False)
+class _Model:
+    space: Space
+    centres: Floats  # a column each
+
+
+class CohortNormaliser(ArrayState):
+    """Evens out strangers' scores across groups, traits and damage, once it is calibrated on strangers."""
+
+    def __init__(
+        self,
+        neighbours: Annotated[int, Field(ge=1, description="The centres that measure crowding.")] = 6,
+        site_gain: Annotated[
+            float, Field(gt=0, description="On a small site's centres, which understate its crowding.")
+        ] = 1.5,
+        shared_look: Annotated[
+            float, Field(ge=0, description="The discount for feature maps that share an unusual look.")
+        ] = 0.2,
+    ) -> None:
+        self.neighbours, self.site_gain, self.shared_look = neighbours, site_gain, shared_look
+
+    def learn(self, cohort: Cohort) -> None:
+        rows = Features.concatenate([face.features for face in cohort.faces])
+        space = fit_space(cohort.faces, cohort.layout.get("embedding", slice(rows.vectors.shape[1])).stop)
+        state = {**space, **fit_centres(cohort.faces, Space(space).place(rows).embedding, self.site_gain)}
+        self.restore(state)
+        terms = [self._terms(block.references, block.probes) for block in cohort.blocks]
+        self.restore({**state, "mix": fit_mix(cohort.blocks, terms)})
+
+    def normalise(self, scores: Floats, references: Sequence[Features], probes: Sequence[Features]) -> Floats:
+        cosine, discount = self._terms(references, probes)
+        of_score, of_cosine, of_discount, offset = self.arrays["mix"]
+        return of_score * scores + of_cosine * cosine - of_discount * discount + offset
+
+    @functools.cached_property
+    def model(self) -> _Model:
+        centres = self.arrays["centres"] * self.arrays["steps"]
+        return _Model(Space(self.arrays), np.ascontiguousarray(centres.T))
+
+    def _terms(self, references: Sequence[Features], probes: Sequence[Features]) -> tuple[Floats, Floats]:
+        """For each pair, its cosine in the cohort's space, and how much of that strangers would earn."""
+        photos, views = self._pooled(references, _photo_weights, _view_weights)
+        (frames,) = self._pooled(probes, _frame_weights)
+        small = np.array([np.average(smallness(p.conditions), weights=_frame_weights(p)) for p in probes])
+        view_weight, map_weight = VIEW_WEIGHT * small, np.interp(small, (0, 1), MAP_WEIGHTS)
+        cosine = _cosine(photos.embedding, views.embedding, frames.embedding, view_weight)
+        discount = (self._crowding(photos)[:, None] + self._crowding(frames)) / 2
+        if frames.map.size:
+            of_maps = _cosine(photos.map, views.map, frames.map, view_weight)
+            cosine = (cosine + map_weight * of_maps) / (1 + map_weight)
+            shared = (photos.whitened @ frames.whitened.T).clip(*SHARED_LOOK) - SHARED_LOOK[0]
+            discount += self.shared_look * shared
+        return cosine, discount
+
+    def _pooled(self, people: Sequence[Features], *weighings: Callable[[Features], Floats]) -> list[Points]:
+        """For each way of weighing a person's rows, a point for each person."""
+        points = self.model.space.place(Features.concatenate(people))
+        starts = np.cumsum([0, *map(len, people)])[:-1]
+        return [points.pooled(np.concatenate(list(map(weigh, people))), starts) for weigh in weighings]
+
+    def _crowding(self, points: Points) -> Floats:
+        """The mean likeness to the nearest centres."""
+        likeness = product(points.embedding, self.model.centres)
+        count = min(self.neighbours, likeness.shape[1])
+        return np.partition(likeness, -count, axis=1)[:, -count:].mean(axis=1)
+
+
+def _photo_weights(reference: Features) -> Floats:
+    return np.array([not view for view in reference.views], np.float32)
+
+
+def _view_weights(reference: Features) -> Floats:
+    pairs = zip(reference.views, reference.conditions, strict=True)
+    return np.array([bool(view) and condition.size <= MAX_VIEW_PX for view, condition in pairs], np.float32)
+
+
+def _frame_weights(probe: Features) -> Floats:
+    """A tiny frame counts for 0.4 of a large one, and a turned one for 0.3 of a frontal one."""
+    turned = np.array([min(abs(condition.yaw) / 50, 1) for condition in probe.conditions], np.float32)
+    return (1 - 0.6 * smallness(probe.conditions)) * (1 - 0.7 * turned)
+
+
+def _cosine(photos: Floats, views: Floats, probes: Floats, view_weight: Floats) -> Floats:
+    """Of each probe with each reference's photo plus that probe's weight of its view."""
+    across, within = np.vecdot(photos, views)[:, None], np.vecdot(views, views)[:, None]
+    lengths = np.sqrt(1 + 2 * view_weight * across + view_weight**2 * within)
+    return (photos @ probes.T + view_weight * (views @ probes.T)) / lengths

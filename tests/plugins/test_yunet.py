@@ -82,3 +82,14 @@ def test_another_kind_of_model_is_refused(tmp_path):
     (config := tmp_path / "system.yaml").write_text(PLAIN % other)
     with pytest.raises(biover.ConfigError, match="another kind of model"):
         biover.load(config)
+
+
+@settings(max_examples=25)
+@given(
+    x=st.integers(700, 1200), y=st.integers(100, 620), height=st.integers(60, 100), person=st.integers(0, 5)
+)
+def test_a_face_beside_a_larger_one_is_placed_as_well_as_in_a_crop_of_its_own(default, x, y, height, person):
+    frame = scene((1280, 720), [(6, 350, 300, 220), (person, x, y, height)])
+    *_, beside = default.pipeline.detect(frame)
+    (alone,) = default.pipeline.detect(frame[y - 80 : y + 80, x - 80 : x + 80])
+    assert beside.landmarks == pytest.approx(alone.landmarks + np.array([x - 80, y - 80]), abs=0.04 * height)

@@ -74,7 +74,11 @@ class YuNet:
         self._state = state
 
     def _refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
-        if not (close_up := self._refiner.close_up(pyramid, rough)):
+        close_up = self._refiner.close_up(pyramid, rough)
+        if close_up and not close_up.is_centred:
+            # A faint box from a coarse pass can be far out, and the regression reads only a centred face.
+            close_up = self._refiner.close_up(pyramid, close_up.window.outside(close_up.face)) or close_up
+        if not close_up:
             return replace(rough, confidence=MIN_SCORE)
         weights = self.state()["landmarks"]
         face = close_up.corrected(weights)

@@ -16,6 +16,7 @@ from biover_plugins.yunet.heads import YuNetRecipe
 from biover_plugins.yunet.windows import Window
 
 SIDE, FACE = 96, 68  # px, of the window and of the face in it
+MAX_OFFSET, MAX_ZOOM = 8, 1.22  # px from the middle, and times that height, at which a face is centred
 YAWS = 15, 40  # degrees; between these, the regression for frontal faces gives way to that for turned ones
 
 
@@ -26,6 +27,12 @@ class CloseUp:
     window: Window
     face: Detection  # in the window
     features: Floats
+
+    @property
+    def is_centred(self) -> bool:
+        box = self.face.box
+        offset = math.dist(box.centre, (SIDE / 2, SIDE / 2))
+        return offset <= MAX_OFFSET and 1 / MAX_ZOOM <= box.height / FACE <= MAX_ZOOM
 
     @property
     def inputs(self) -> Floats:

@@ -33,7 +33,10 @@ def by_condition(evaluation: Evaluation) -> None:
         rates = (
             stated(table, 0.01),
             1 - figures["frr"].value,
-            *(np.mean(~(table.matches | table.inconclusive)[side]) for side in (table.mated, ~table.mated)),
+            *(
+                float(np.mean(~(table.matches | table.inconclusive)[side]))
+                for side in (table.mated, ~table.mated)
+            ),
             figures["eer"].value,
         )
         costs = (f"{figures[name].value:.2f}" for name in ("cllr", "min_cllr"))

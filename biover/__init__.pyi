@@ -30,6 +30,7 @@ from .components.registry import register as register
 from .components.secret import Secret as Secret
 from .errors import AcquisitionError as AcquisitionError
 from .errors import BioverError as BioverError
+from .errors import CameraError as CameraError
 from .errors import ConfigError as ConfigError
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
@@ -53,6 +54,7 @@ from .generation import Witness as Witness
 from .generation import load_generator as load_generator
 from .loading.systems import load as load
 from .media import read_image as read_image
+from .media.camera import Camera as Camera
 from .rendering.evidence import draw_evidence as draw_evidence
 from .rendering.views import synthesise as synthesise
 from .simulation.alterations import ALTERATIONS as ALTERATIONS
@@ -89,6 +91,8 @@ from .types.samples import Sample as Sample
 from .types.template import Template as Template
 from .types.verdict import Outcome as Outcome
 from .types.verdict import Refusal as Refusal
+from .types.verdict import Seen as Seen
 from .types.verdict import Verdict as Verdict
+from .verification.live import LiveClaim as LiveClaim
 from .verification.system import Case as Case
 from .verification.system import System as System

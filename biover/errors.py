@@ -20,6 +20,12 @@ class InputError(BioverError):
     code = "bad_input"
 
 
+class CameraError(InputError):
+    """A live source can't be reached, or has stopped sending frames."""
+
+    code = "camera_unavailable"
+
+
 class ConfigError(BioverError):
     """A config or trained system can't be assembled."""
 

@@ -126,4 +126,4 @@ def _train_system(start: System, samples: Sequence[Sample], seed: int) -> System
             component.fit(training)
         if inherited and inherited == archive.digest(None, component.state()):
             provenance |= start.provenance
-    return System(start.name, pipeline, start.target_fmr, provenance)
+    return System(start.name, pipeline, start.target_fmr, provenance, start.claimant)

@@ -11,6 +11,7 @@ import biover
 from benchmarks.data import DATA
 from biover.cli import main
 from biover.components.registry import registry
+from tests.support import cameras
 from tests.support.people import passport, snapshot
 
 pytest_plugins = ["tests.support.postgres", "tests.support.galleries"]
@@ -49,6 +50,14 @@ def data(needs):
     """The folder of real faces."""
     needs(DATA.is_dir(), f"needs the real faces in {DATA} (see docs/data.md)")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def rtsp(needs):
+    """The URL of a real RTSP server."""
+    needs(cameras.MEDIAMTX, "needs mediamtx (see docs/installing.md)")
+    with cameras.rtsp_server() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

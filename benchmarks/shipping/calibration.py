@@ -10,9 +10,8 @@ from pathlib import Path
 import biover
 from benchmarks import trials
 from benchmarks.data import group, rows, write_list
-from benchmarks.shipping.classical import COVARIANCE_PEOPLE
+from benchmarks.shipping.classical import COVARIANCE_PEOPLE, SYSTEMS
 from biover.loading.system_file import SHIPPED
-from biover.loading.systems import shipped
 from biover.media.lists import read_samples
 
 CLASSICAL_PEOPLE = 7000  # of FairFace; these systems tell too few people apart to gain from more
@@ -47,7 +46,7 @@ def ship(folder: Path, name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="*", default=shipped())
+    parser.add_argument("systems", nargs="*", default=["default", *SYSTEMS])
     parser.add_argument("--cache", type=Path, help="where to keep the simulated probes between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,6 +7,7 @@ import io
 import json
 import logging
 import os
+import re
 import sys
 from typing import NoReturn
 
@@ -15,6 +16,10 @@ from biover.errors import BioverError
 
 ERROR = 2
 INTERRUPTED = 130
+# A camera's URL that was typed in the wrong place is echoed as an id, a path or an extra argument.
+_URL_SECRETS = re.compile(
+    r"\b((?:rtsps?|https?):/+)\S*@|(?<=[?&_])(?:password|pwd|pass)=[^\s&']*", re.IGNORECASE
+)
 
 
 def main() -> NoReturn:
@@ -54,7 +59,7 @@ def _report(error: BaseException) -> None:
     )
     if isinstance(error, BioverError):
         code, message = error.code, advised(error.code, str(error))
-    message = " ".join(message.split())
+    message = " ".join(_URL_SECRETS.sub(r"\1", message).split())
     print(f"biover: error: {message}", file=sys.stderr)
     if "--json" in sys.argv:
         print(json.dumps({"outcome": "error", "code": code, "score": None, "fmr": None, "reason": message}))

@@ -2,6 +2,7 @@
 
 _ADVICE = {
     "too_many_people": "say where the claimant is with --region, --start or --end",
+    "not_nearest": "for anyone in view, pass --claimant any",
     "ambiguous_reference": "give it as --face N",
     "no_such_face": "give it as --face N",
     "uncalibrated": "run `biover calibrate`",

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import biover
 from biover.cli import options
@@ -11,7 +11,6 @@ from biover.errors import InputError
 
 if TYPE_CHECKING:
     from biover import Case
-    from biover.verification.selection import ProbeOptions
 
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
@@ -21,23 +20,25 @@ class Claim:
 
     def __init__(
         self,
-        probes: list[Path],
+        probes: list[str],
+        evidence: Path | None,
+        *,
         fmr: str | None,
+        claimant: str | None,
         eyes: str | None,
         region: str | None,
-        start: float | None,
-        end: float | None,
-        evidence: Path | None,
+        **times: float | None,
     ) -> None:
-        options.spare(probes, evidence, "--evidence")
+        options.spare(list(map(Path, probes)), evidence, "--evidence")
         if evidence and evidence.suffix.lower() not in _FORMATS:
             raise InputError(f"--evidence writes a .png or .jpg file, not {evidence.name}")
-        self.fmr, self.evidence = options.rate(fmr), evidence
-        self.options: ProbeOptions = {
+        self.evidence = evidence
+        self.options: dict[str, Any] = {
+            "fmr": options.rate(fmr),
+            "claimant": claimant,
             "eyes": options.eye_points(eyes),
             "region": options.four_numbers(region, "--region"),
-            "start": start,
-            "end": end,
+            **times,
         }
 
     def announce(self, case: "Case", as_json: bool) -> NoReturn:

@@ -39,7 +39,11 @@ FaceNumber = Annotated[
     int | None, typer.Option("--face", min=1, help="Which of several faces in the photo, from the left.")
 ]
 Probes = Annotated[
-    list[Path], typer.Argument(metavar="PROBE...", help="A still, a clip, or several of one capture.")
+    list[str],
+    typer.Argument(
+        metavar="PROBE...",
+        help="A still, a clip or several of one capture; a camera's URL, camera:N, or - for a pipe.",
+    ),
 ]
 Region = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Where in the picture the claimant is.")]
 Start = Annotated[
@@ -48,6 +52,15 @@ Start = Annotated[
 ]
 End = Annotated[
     float | None, typer.Option(metavar="TIME", parser=_seconds, help="Skip the clip from this time on.")
+]
+Claimant = Annotated[
+    str | None,
+    typer.Option(
+        metavar="nearest|only|any", help="Who in view may match. [default: the system's, or nearest]"
+    ),
+]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="How long to watch a live source. [default: 5]")
 ]
 Evidence = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Draw the reference and the frames behind the verdict.")

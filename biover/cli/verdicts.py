@@ -22,7 +22,12 @@ def announce(verdict: "Verdict", as_json: bool, evidence: Path | None = None) ->
 
 
 def _describe(verdict: "Verdict", evidence: Path | None) -> str:
-    rows = {"score": _figures(verdict), "probe": _probe(verdict), "clip": _clip(verdict)}
+    rows = {
+        "score": _figures(verdict),
+        "probe": _probe(verdict),
+        "clip": _clip(verdict),
+        "seen": _seen(verdict),
+    }
     rows |= {"system": f"{verdict.system} ({verdict.fingerprint})", "wrote": str(evidence or "")}
     lines = [f"  {name:7}{text}" for name, text in rows.items() if text]
     return "\n".join([f"{verdict.outcome.replace('_', ' ')}: {verdict.reason}", *lines])
@@ -44,6 +49,12 @@ def _probe(verdict: "Verdict") -> str:
         f"{face.size:.0f} px high, yaw {round(face.yaw):+d}, "
         f"sharpness {face.sharpness:.2f}, {place} ({verdict.box.x:.0f}, {verdict.box.y:.0f}){others}"
     )
+
+
+def _seen(verdict: "Verdict") -> str:
+    """Each box as --region takes it."""
+    boxes = [",".join(f"{side:.0f}" for side in person.box) for person in verdict.seen]
+    return "  ".join(boxes) if len(boxes) > 1 else ""
 
 
 def _clip(verdict: "Verdict") -> str:

@@ -48,6 +48,10 @@ class Steps(Protocol):
     def track_threshold(self) -> float:
         """The least confidence at which the detector trusts a face in a clip; 0 if it does not say."""
 
+    @property
+    def check_context(self) -> float:
+        """The side of the crop, in face heights, that the checks want about a face."""
+
     def detect(self, image: Image) -> list[Detection]:
         """The faces in a picture, largest first."""
 

@@ -118,10 +118,17 @@ class Event:
 
     time: datetime
     action: str  # enrol, add, replace, verify, erase, expire, migrate or rotate-key
-    id: str | None  # None once the person is erased, and for what concerns the whole gallery
+    id: (
+        str | None
+    )  # None once the person is erased, for an unknown id, and for what concerns the whole gallery
     outcome: str | None
     target_fmr: float | None
     fingerprint: str
+    code: str | None  # the verdict's, or that of the error which took its place
+    fmr: float | None  # as the verdict stated it
+    calibration: str | None
+    caller: str | None  # the name of the service's token
+    camera: str | None
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__match_args__} | {"time": stamp(self.time)}

@@ -1,24 +1,29 @@
 """Enrolled people, kept encrypted, with an audit trail."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
+from biover.errors import CameraError
 from biover.gallery import backup, keys, migration, rules
 from biover.gallery.encrypted_store import EncryptedStore
 from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
 from biover.gallery.entries import Entry, Event, Expiry, clean_id, future_expiry, now
+from biover.gallery.errors import UnknownIdError
 from biover.gallery.locations import Location, database_at
 from biover.gallery.results import Enrolled, Reference
 from biover.gallery.rules import Existing
 from biover.media import Source
 from biover.types.portrait import Portrait
 from biover.types.verdict import Verdict
-from biover.verification.selection import ProbeOptions
+from biover.verification.selection import ClaimOptions
+from biover.verification.sources import Probe, camera_name
 from biover.verification.system import Case, System
+
+_RECORDED = ("code", "fmr", "target_fmr", "fingerprint", "calibration")  # of a verdict
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +72,11 @@ class Gallery:
         """The file or environment variable that holds the key."""
         with self._store.records() as records:
             return keys.key_location(records.key.name)
+
+    def check(self) -> None:
+        """Raise `GalleryError` unless the gallery exists, and can be read with its key and system."""
+        with self._store.records() as records:
+            self._systems.current(records)
 
     def describe(self) -> dict[str, Any]:
         """The gallery's own system, size and key, as plain data."""
@@ -123,26 +133,37 @@ class Gallery:
             records.log("enrol" if number is None else existing, records.put(number, entry, enrolment))
         return Enrolled(entry, number is None)
 
-    def verify(
-        self, id: str, *probes: Source, fmr: float | None = None, **options: Unpack[ProbeOptions]
-    ) -> Verdict:
+    def verify(self, id: str, *probes: Probe, **options: Unpack[ClaimOptions]) -> Verdict:
         """Check the claim to be `id`, and record the verdict. The options are those of `System.verify`."""
-        return self.examine(id, *probes, fmr=fmr, portrait=False, **options).verdict
+        return self.examine(id, *probes, portrait=False, **options).verdict
 
     def examine(
         self,
         id: str,
-        *probes: Source,
-        fmr: float | None = None,
+        *probes: Probe,
         portrait: bool = True,
-        **options: Unpack[ProbeOptions],
+        caller: str | None = None,
+        **options: Unpack[ClaimOptions],
     ) -> Case:
-        """`verify`, giving the capture too and, unless `portrait` is false, the stored portrait."""
-        reference = self.reference(id, portrait=portrait)
-        capture = reference.system.observe(*probes, **options)
-        verdict = reference.system.judge(reference.template, capture, fmr=fmr)
-        self.record(reference, verdict)
-        return Case(reference.system, reference.portrait, capture, verdict)
+        """`verify`, giving the capture too and, unless `portrait` is false, the stored portrait.
+
+        `caller` names whoever asks in the audit trail.
+        """
+        origin = {"caller": caller, "camera": camera_name(probes)}
+        try:
+            reference = self.reference(id, portrait=portrait)
+            case = reference.system.examine(reference.template, *probes, **options)
+        except (UnknownIdError, CameraError) as error:
+            self._record_failure(id, error.code, origin)
+            raise
+        self.record(reference, case.verdict, **origin)
+        return replace(case, portrait=reference.portrait)
+
+    def _record_failure(self, id: str, code: str, origin: Mapping[str, str | None]) -> None:
+        """An unknown id is not kept: it may be that of someone who was erased."""
+        if self._store.exists():
+            with self._store.records(write=True, sync=False) as records:
+                records.log("verify", records.number(clean_id(id)), outcome="error", code=code, **origin)
 
     def reference(self, id: str, *, portrait: bool = False) -> Reference:
         """The first step of `verify`. It has the first stored portrait, if that is asked for and was kept."""
@@ -152,13 +173,17 @@ class Gallery:
             template, crops = records.template(person), records.crops(person) if portrait else ()
         return Reference(id, system, template, crops[0].as_enrolled(system) if crops else None, person.number)
 
-    def record(self, reference: Reference, verdict: Verdict) -> None:
+    def record(
+        self, reference: Reference, verdict: Verdict, *, caller: str | None = None, camera: str | None = None
+    ) -> None:
         """The last step of `verify`. Raises `UnknownIdError` if the person was erased meanwhile."""
         with self._store.records(write=True, sync=False) as records:
             if records.number(reference.id) != reference.row:
                 raise rules.unknown(reference.id)
-            facts = {"target_fmr": verdict.target_fmr, "fingerprint": verdict.fingerprint}
-            records.log("verify", reference.row, outcome=verdict.outcome.value, **facts)
+            facts = {name: getattr(verdict, name) for name in _RECORDED}
+            records.log(
+                "verify", reference.row, outcome=verdict.outcome.value, caller=caller, camera=camera, **facts
+            )
 
     def get(self, id: str) -> Entry | None:
         """The entry under an id, even if it has expired."""

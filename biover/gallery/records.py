@@ -148,7 +148,8 @@ class Records:
     def _event(self, row: Row[Any]) -> Event:
         id = self._person(row).entry.id if row.sealed else None
         moment = datetime.fromtimestamp(row.time, UTC)
-        return Event(moment, row.action, id, row.outcome, row.target_fmr, row.fingerprint)
+        facts = {name: getattr(row, name) for name in Event.__match_args__ if name not in ("time", "id")}
+        return Event(time=moment, id=id, **facts)
 
     def _person(self, row: Row[Any]) -> Person:
         key = Key(self.key.open(row.wrapped_key, f"key for tag {row.tag.hex()}"))

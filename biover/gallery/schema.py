@@ -18,8 +18,14 @@ from sqlalchemy import (
 
 from biover.gallery.errors import GalleryError
 
+
+def _add_incident_columns(connection: Connection) -> None:
+    for column in "code TEXT", "fmr DOUBLE PRECISION", "calibration TEXT", "caller TEXT", "camera TEXT":
+        connection.exec_driver_sql(f"ALTER TABLE biover_audit ADD COLUMN {column}")
+
+
 #: Step n takes the schema from version n + 1 to the next. Add one with every change to a table below.
-UPGRADES: list[Callable[[Connection], None]] = []
+UPGRADES: list[Callable[[Connection], None]] = [_add_incident_columns]
 
 metadata = MetaData()
 
@@ -69,6 +75,11 @@ audit = Table(
     Column("outcome", Text),
     Column("target_fmr", Double),
     Column("fingerprint", Text, nullable=False),
+    Column("code", Text),
+    Column("fmr", Double),
+    Column("calibration", Text),
+    Column("caller", Text),
+    Column("camera", Text),
 )
 
 

@@ -12,6 +12,7 @@ from biover.components.spec import Spec, validate
 from biover.components.stages import PIPELINE, StageInfo
 from biover.errors import ConfigError
 from biover.types.rates import parse_rate
+from biover.verification.claimant import Claimant
 from biover.verification.pipeline import Pipeline
 
 _Fraction = Annotated[float, Field(gt=0, lt=1)]
@@ -24,11 +25,15 @@ Rate = Annotated[
 ]
 
 
-def assemble_pipeline(data: Mapping[str, Any], where: str) -> tuple[Pipeline, float]:
-    """A config's components and its target FMR. `where` names the config in whatever is wrong with it."""
+def assemble_pipeline(data: Mapping[str, Any], where: str) -> tuple[Pipeline, float, Claimant]:
+    """A config's components, target FMR and claimant rule. `where` names it in any error."""
     config: Any = validate(_section(), data, where, also=["extends"])
     try:
-        return Pipeline([build(spec, stage) for stage, spec in _specs(config)]), config.decide.fmr
+        return (
+            Pipeline([build(spec, stage) for stage, spec in _specs(config)]),
+            config.decide.fmr,
+            config.claimant,
+        )
     except ConfigError as error:
         raise ConfigError(f"{where}: {error}") from error.__cause__
 
@@ -43,7 +48,7 @@ def _specs(config: BaseModel) -> Iterator[tuple[Stage, Spec]]:
 @functools.cache
 def _section(*place: str) -> type[BaseModel]:
     """The model of the whole config, or of the section at that place."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {} if place else {"claimant": (Claimant, "nearest")}
     for stage, info in PIPELINE.items():
         if info.place[: len(place)] == place:
             key, *deeper = info.place[len(place) :]

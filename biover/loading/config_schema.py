@@ -1,6 +1,7 @@
 """A JSON Schema of the config, which gives editors completion and checking."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from pydantic import TypeAdapter
 
@@ -9,6 +10,7 @@ from biover.components.hooks import Stage
 from biover.components.stages import PIPELINE, STAGES
 from biover.loading.config import Rate
 from biover.loading.systems import shipped
+from biover.verification.claimant import Claimant
 
 _NAMED = {"required": ["use"]}
 
@@ -25,6 +27,7 @@ def config_schema() -> JsonSchema:
         "description": "A shipped system, a YAML file or a trained system to start from.",
         "anyOf": [{"enum": shipped()}, {"type": "string"}],
     }
+    sections["properties"]["claimant"] = {"description": "Who may match.", "enum": list(get_args(Claimant))}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "biover config",

@@ -63,7 +63,7 @@ class SystemFile:
 
     def system(self) -> System:
         where = str(self.path or self.header["name"])
-        pipeline, target = assemble_pipeline(self.config(strict=True), where)
+        pipeline, target, claimant = assemble_pipeline(self.config(strict=True), where)
         for index, (component, (_, identity)) in enumerate(zip(pipeline.saved, self.identities, strict=True)):
             if not component.adopt(identity):
                 raise ConfigError(
@@ -71,7 +71,7 @@ class SystemFile:
                     "system was trained; put the old one back, or train the system again"
                 )
             component.reopen(self.state(index))
-        system = System(self.header["name"], pipeline, target, Provenance.from_arrays(self.arrays))
+        system = System(self.header["name"], pipeline, target, Provenance.from_arrays(self.arrays), claimant)
         if system.fingerprint != self.header["fingerprint"]:
             raise ConfigError(
                 f"{where}: a plugin no longer gives back the state that it saved; "

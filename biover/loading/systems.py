@@ -40,13 +40,13 @@ def assemble(content: SystemFile | dict[str, Any], path: Path) -> System:
     if isinstance(content, SystemFile):
         return content.system()
     data, base = _extended(content, path)
-    pipeline, target = assemble_pipeline(data, str(path))
+    pipeline, target, claimant = assemble_pipeline(data, str(path))
     donors = (
         [base]
         if base
         else [upgraded(SystemFile.read(_read(file), file)) for file in sorted(SHIPPED.glob("*.biover"))]
     )
-    return System(path.stem, pipeline, target, inherit(pipeline, donors))
+    return System(path.stem, pipeline, target, inherit(pipeline, donors), claimant)
 
 
 def read_config(path: Path) -> SystemFile | dict[str, Any]:
@@ -67,7 +67,8 @@ def shipped() -> list[str]:
 def locate(config: str | PathLike[str], folder: Path = Path()) -> Path:
     """The file behind a shipped name or a path."""
     if config in shipped():
-        return SHIPPED / f"{config}.biover"
+        trained = SHIPPED / f"{config}.biover"
+        return trained if trained.exists() else trained.with_suffix(".yaml")
     path = folder / Path(config).expanduser()
     with contextlib.suppress(OSError):  # reading the file will say what is wrong
         if not fspath(config) or not path.exists():

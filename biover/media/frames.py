@@ -15,8 +15,8 @@ class Clip(Protocol):
 
 
 class RgbFrame:
-    def __init__(self, image: Image, index: int = 0, time: float | None = None) -> None:
-        self.image, self.index, self.time = image, index, time
+    def __init__(self, image: Image, index: int = 0, time: float | None = None, live: bool = False) -> None:
+        self.image, self.index, self.time, self.live = image, index, time, live
         self.height, self.width = image.shape[:2]
 
     def pixels(self, shrink: int = 1) -> Image:

@@ -1,6 +1,7 @@
 """A user's file or bytes, opened once and known by its content."""
 
 import io
+import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -101,6 +102,10 @@ def open_input(source: object) -> Iterator[Input]:
     if not isinstance(source, str | PathLike):
         raise InputError(f"a picture must be a path, bytes or an RGB array, not {type(source).__name__}")
     path = fsdecode(source)
+    if re.match(r"[a-z]{3,5}:/", path, re.IGNORECASE) and not os.path.lexists(path):
+        raise InputError(
+            "a URL is no file; only a claim's one probe may be a camera's"
+        )  # it may hold a password
     name = path if path.isprintable() and 0 < len(path) <= 500 else ascii(path[:500])
     with ExitStack() as stack:
         try:

@@ -97,7 +97,7 @@ class Video:
                 if frame is None or frame.is_corrupt:
                     self.lost += 1
                 else:
-                    display = display or Display.of(self._stream, frame)
+                    display = display or Display.of(self._stream.sample_aspect_ratio, frame)
                     yield VideoFrame(frame, display, first + count, time)
         self.lost += self._packets.cut_off
         if display is None:

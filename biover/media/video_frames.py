@@ -4,6 +4,7 @@ import functools
 import math
 import struct
 from dataclasses import dataclass
+from fractions import Fraction
 
 import av
 import cv2
@@ -28,8 +29,8 @@ class Display:
     stretch: tuple[float, float]  # across and down; pixels are made square by adding some, never by dropping
 
     @classmethod
-    def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> "Display":
-        aspect = float(stream.sample_aspect_ratio or 1)
+    def of(cls, pixel_aspect: Fraction | None, first: av.VideoFrame) -> "Display":
+        aspect = float(pixel_aspect or 1)
         aspect = aspect if 1 / 4 <= aspect <= 4 else 1.0
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
@@ -37,6 +38,8 @@ class Display:
 
 
 class VideoFrame:
+    live = False
+
     def __init__(self, frame: av.VideoFrame, display: Display, index: int, time: float | None) -> None:
         self._frame, self._display, self.index, self.time = frame, display, index, time
         self._size = round(frame.width * display.stretch[0]), round(frame.height * display.stretch[1])

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,13 +15,17 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
-from biover.errors import InputError
+from biover.errors import BioverError, InputError
 from biover.gallery import Gallery
+from biover.media.camera import Camera
 from biover.service import openapi, operations, routes
+from biover.service.cameras import CameraMetrics
 from biover.service.failures import handle_failures
 from biover.service.gate import Gate
 from biover.service.limits import Limits
 from biover.service.monitor import Metrics, Monitor
+from biover.service.raw_uploads import RawUploads
+from biover.service.responses import Readiness
 from biover.service.tokens import Tokens
 from biover.storage.files import cause
 
@@ -33,6 +37,19 @@ public = APIRouter()
 async def health() -> dict[str, str]:
     """Answers while the process lives, however busy it is."""
     return {"status": "ok"}
+
+
+@public.get("/ready", responses={503: {"model": Readiness, "description": "The gallery can't be read."}})
+async def ready(request: Request, response: Response) -> Readiness:
+    """Whether claims can be answered. With a camera down it is degraded, since the rest still work."""
+    service = request.app.state.service
+    cameras = {name: camera.connected for name, camera in service.cameras.items()}
+    try:
+        await asyncio.to_thread(service.gallery.check)
+    except BioverError:
+        response.status_code = 503
+        return Readiness(status="unavailable", cameras=cameras)
+    return Readiness(status="ready" if all(cameras.values()) else "degraded", cameras=cameras)
 
 
 @public.get("/metrics", response_class=PlainTextResponse)
@@ -47,14 +64,20 @@ async def page() -> FileResponse:
     return FileResponse(PAGE / "index.html")
 
 
-def create_app(gallery: Gallery, tokens: Tokens, limits: Limits) -> FastAPI:
+def create_app(
+    gallery: Gallery, tokens: Tokens, limits: Limits, cameras: Mapping[str, Camera] | None = None
+) -> FastAPI:
     operations.warm_up(gallery.system)
-    service = routes.Service(gallery, ThreadPoolExecutor(limits.workers, "biover"), Metrics())
+    service = routes.Service(gallery, ThreadPoolExecutor(limits.workers, "biover"), Metrics(), cameras or {})
+    service.metrics.registry.register(CameraMetrics(service.cameras))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        await asyncio.to_thread(service.workers.shutdown)
+        with ExitStack() as connected:
+            for camera in service.cameras.values():
+                connected.enter_context(camera)
+            yield
+            await asyncio.to_thread(service.workers.shutdown)
 
     app = FastAPI(
         title="biover",
@@ -71,6 +94,7 @@ def create_app(gallery: Gallery, tokens: Tokens, limits: Limits) -> FastAPI:
     app.include_router(public)
     app.mount("/page", StaticFiles(directory=PAGE))
     handle_failures(app)
+    app.add_middleware(RawUploads)
     app.add_middleware(Gate, tokens, limits)
     app.add_middleware(Monitor, service.metrics)
     openapi.complete(app.openapi(), operations.properties())

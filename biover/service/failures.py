@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
-from biover.errors import AcquisitionError, BioverError, InputError, TemplateError
+from biover.errors import AcquisitionError, BioverError, CameraError, InputError, TemplateError
 from biover.gallery import GalleryError, IdExistsError, UnknownIdError
 
 log = logging.getLogger("biover.service")
@@ -21,6 +21,7 @@ log = logging.getLogger("biover.service")
 _STATUS: Mapping[type[BioverError], int] = {
     UnknownIdError: 404,
     IdExistsError: 409,
+    CameraError: 503,
     InputError: 422,
     AcquisitionError: 422,
     GalleryError: 503,
@@ -36,6 +37,7 @@ _ADVICE = {
     "id_exists": "send existing=add for a further photo, or existing=replace",
     "nobody_to_add_to": "check the id, or leave out existing=add",
 }
+_PATTERNS = {"id": "printable text, and not blank", "camera": "the name of one of the service's cameras"}
 #: The code of a request that never reached the library.
 _CODES = {
     401: "unauthorised",
@@ -98,8 +100,9 @@ async def _from_validation(_: Request, error: RequestValidationError) -> JSONRes
             )
     field, fault = faults[0]
     if fault["type"] == "string_pattern_mismatch":
-        wanted = "printable text, and not blank" if field == "id" else "four numbers with commas between them"
-        return failure(422, f"{field}: must be {wanted}")
+        return failure(
+            422, f"{field}: must be {_PATTERNS.get(field, 'four numbers with commas between them')}"
+        )
     problem = "there is no such field" if fault["type"] == "extra_forbidden" else fault["msg"].lower()
     return failure(422, f"{field}: {problem}; see /openapi.json")
 

@@ -10,7 +10,9 @@ from starlette.convertors import Convertor, register_url_convertor
 from biover.gallery.entries import MAX_ID_LENGTH
 from biover.gallery.rules import Existing
 from biover.media import Input
-from biover.verification.selection import ProbeOptions
+from biover.verification.claimant import Claimant
+from biover.verification.live import MAX_TIMEOUT_S
+from biover.verification.selection import ClaimOptions
 
 _NUMBER = r" *-?[0-9]{1,6}(\.[0-9]+)? *"
 # An empty field counts as left out, since that is how an HTML form sends one.
@@ -67,7 +69,14 @@ class EnrolForm(_Form):
 
 
 class VerifyForm(_Form):
-    probe: Annotated[list[UploadFile], Field(min_length=1, description="Stills or clips of one capture.")]
+    probe: Annotated[list[UploadFile], Field(description="Stills or clips of one capture.")] = []
+    camera: Annotated[
+        str | None, Field(pattern=r"^[A-Za-z0-9_.-]{0,64}$", description="In place of a probe.")
+    ] = None
+    timeout: Annotated[
+        float | None, Field(gt=0, le=MAX_TIMEOUT_S, description="Seconds to watch the camera.")
+    ] = None
+    claimant: Annotated[Claimant | None, Field(description="Who in view may match.")] = None
     fmr: Annotated[float | None, Field(gt=0, lt=1, description="The target false match rate.")] = None
     eyes: _Eyes = None
     region: Annotated[_FourNumbers | None, Field(description="X,Y,W,H of where the claimant is.")] = None
@@ -76,8 +85,11 @@ class VerifyForm(_Form):
     evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
 
     @property
-    def options(self) -> ProbeOptions:
+    def options(self) -> ClaimOptions:
         return {
+            "fmr": self.fmr,
+            "claimant": self.claimant,
+            "timeout": self.timeout,
             "eyes": points(self.eyes),
             "region": _numbers(self.region),
             "start": self.start,

@@ -13,7 +13,7 @@ from biover.service.limits import Limits, TokenBucket
 from biover.service.tokens import Grant, Tokens
 
 # Whatever is not listed here needs a token, so a new route can't be left open by mistake.
-_OPEN = re.compile(r"/(health|metrics|openapi\.json|page/.*)?")
+_OPEN = re.compile(r"/(health|ready|metrics|openapi\.json|page/.*)?")
 _VERIFYING = re.compile(r"POST /v1/(compare|subjects/.+/verify)|GET /v1/system")
 
 
@@ -44,7 +44,7 @@ class Gate:
 
     def _admit(self, scope: Scope, headers: Headers) -> None:
         grant = self._grant(headers)
-        scope["biover.caller"] = grant.name
+        scope["biover.grant"] = grant
         if grant.verify_only and not _VERIFYING.fullmatch(f"{scope['method']} {scope['path']}"):
             raise HTTPException(403, "this token may only verify and compare; use one that may do more")
         self._check_size(int(headers.get("content-length", 0)))

@@ -63,6 +63,6 @@ class Monitor:
         route = f"{method} {getattr(scope.get('route'), 'path_format', '-')}"
         self.metrics.requests.labels(route, status).inc()
         self.metrics.seconds.labels(route).observe(seconds)
-        caller = scope.get("biover.caller")
+        caller = scope["biover.grant"].name if "biover.grant" in scope else None
         level = logging.INFO if caller or status >= 400 else logging.DEBUG
         log.log(level, "%s %d %.0f ms, token %s", route, status, seconds * 1000, caller or "-")

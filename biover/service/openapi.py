@@ -12,6 +12,8 @@ def complete(document: dict[str, Any], properties: Sequence[PropertyResponse]) -
     for path, methods in document["paths"].items():
         for operation in methods.values():
             operation["security"] = [{"token": []}] if path.startswith("/v1/") else []
+    verify = document["paths"]["/v1/subjects/{id}/verify"]["post"]["requestBody"]["content"]
+    verify["image/jpeg"] = {"schema": {"type": "string", "contentMediaType": "image/jpeg", "minLength": 1}}
     schemas = document["components"]["schemas"]
     for form in (schema for name, schema in schemas.items() if name.endswith("Form")):
         for field in form["properties"].values():

@@ -7,6 +7,7 @@ import numpy as np
 
 from biover.gallery import Enrolled, Gallery, UnknownIdError
 from biover.generation import FaceGenerator, load_generator
+from biover.media.camera import Camera
 from biover.rendering.encoding import encode
 from biover.service import forms
 from biover.service.forms import inputs, points
@@ -17,6 +18,7 @@ from biover.service.responses import (
     SystemResponse,
     VerdictResponse,
 )
+from biover.verification.sources import Probe
 from biover.verification.system import System
 
 
@@ -45,17 +47,23 @@ def look_up(gallery: Gallery, id: str) -> SubjectResponse:
     return SubjectResponse(**entry.as_dict())
 
 
-def verify(gallery: Gallery, id: str, form: forms.VerifyForm) -> VerdictResponse:
-    case = gallery.examine(id, *inputs("probe", form.probe), fmr=form.fmr, portrait=False, **form.options)
+def verify(
+    gallery: Gallery, id: str, form: forms.VerifyForm, camera: Camera | None, caller: str
+) -> VerdictResponse:
+    case = gallery.examine(id, *_probes(form, camera), portrait=False, caller=caller, **form.options)
     return VerdictResponse.of(case, form.evidence)
 
 
-def compare(gallery: Gallery, form: forms.CompareForm) -> VerdictResponse:
-    photos, probes, eyes = inputs("photo", form.photo), inputs("probe", form.probe), points(form.photo_eyes)
+def compare(gallery: Gallery, form: forms.CompareForm, camera: Camera | None) -> VerdictResponse:
+    photos, eyes = inputs("photo", form.photo), points(form.photo_eyes)
     case = gallery.system.compare(
-        [*photos], *probes, fmr=form.fmr, photo_eyes=eyes, face=form.face, **form.options
+        [*photos], *_probes(form, camera), photo_eyes=eyes, face=form.face, **form.options
     )
     return VerdictResponse.of(case, form.evidence)
+
+
+def _probes(form: forms.VerifyForm, camera: Camera | None) -> list[Probe]:
+    return [camera] if camera else [*inputs("probe", form.probe)]
 
 
 def portrait(gallery: Gallery, form: forms.PortraitForm) -> PortraitResponse:

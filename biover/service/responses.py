@@ -3,7 +3,7 @@
 import base64
 import io
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import PIL.Image
 from pydantic import BaseModel, Field
@@ -45,6 +45,13 @@ class Box(BaseModel):
     height: float
 
 
+class Seen(BaseModel):
+    box: Box
+    frame: int
+    span: tuple[float, float] | None
+    code: str | None
+
+
 class VerdictResponse(BaseModel):
     """What `biover verify --json` prints."""
 
@@ -64,6 +71,8 @@ class VerdictResponse(BaseModel):
     span: tuple[float, float] | None
     frames: list[int]
     frames_lost: int
+    seen: list[Seen]
+    calibration: str
     evidence: list[Picture] = []
 
     @classmethod
@@ -112,6 +121,11 @@ class SystemResponse(BaseModel):
     name: str
     fingerprint: str
     target_fmr: float
+
+
+class Readiness(BaseModel):
+    status: Literal["ready", "degraded", "unavailable"]
+    cameras: Annotated[dict[str, bool], Field(description="Whether each is sending frames.")]
 
 
 class PropertyResponse(BaseModel):

@@ -1,7 +1,7 @@
 """The routes under /v1. Each hands its work to a worker thread, so that the event loop can always refuse."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
@@ -9,9 +9,12 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from biover.gallery import Gallery
+from biover.media.camera import Camera
 from biover.service import forms, operations, responses
+from biover.service.cameras import chosen_camera
 from biover.service.failures import Failure
 from biover.service.monitor import Metrics
+from biover.service.tokens import Grant
 
 Result = TypeVar("Result")
 Multipart = Form(media_type="multipart/form-data")
@@ -27,7 +30,7 @@ _REASONS = {
     422: "A field or file can't be used.",
     429: "The token is past its rate. See Retry-After.",
     500: "A plugin or the service failed.",
-    503: "The service is busy, or the gallery is unavailable.",
+    503: "The service is busy, or the gallery or camera is unavailable.",
 }
 
 
@@ -36,6 +39,7 @@ class Service:
     gallery: Gallery
     workers: Executor
     metrics: Metrics
+    cameras: Mapping[str, Camera]
 
     async def run(self, job: Callable[..., Result], *arguments: object) -> Result:
         return await asyncio.wrap_future(self.workers.submit(job, *arguments))
@@ -56,6 +60,11 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
+async def _grant(request: Request) -> Grant:
+    return request.scope["biover.grant"]
+
+
+Caller = Annotated[Grant, Depends(_grant)]
 Served = Annotated[Service, Depends(_service)]
 router = APIRouter(prefix="/v1", responses=_failures(400, 401, 403, 408, 413, 422, 429, 500, 503))
 
@@ -89,18 +98,20 @@ async def erase(id: forms.Id, service: Served) -> None:
 
 @router.post("/subjects/{id:subject}/verify", responses=_failures(404), response_model_exclude_unset=True)
 async def verify(
-    id: forms.Id, form: Annotated[forms.VerifyForm, Multipart], service: Served
+    id: forms.Id, form: Annotated[forms.VerifyForm, Multipart], service: Served, grant: Caller
 ) -> responses.VerdictResponse:
     """Check the claim to be this person. Every verdict is a 200: read its `outcome`."""
-    return await service.verdict(operations.verify, id, form)
+    camera = chosen_camera(service.cameras, grant, form.camera or None, bool(form.probe))
+    return await service.verdict(operations.verify, id, form, camera, grant.name)
 
 
 @router.post("/compare", response_model_exclude_unset=True)
 async def compare(
-    form: Annotated[forms.CompareForm, Multipart], service: Served
+    form: Annotated[forms.CompareForm, Multipart], service: Served, grant: Caller
 ) -> responses.VerdictResponse:
     """Check a probe against a photo, and store nothing. Every verdict is a 200: read its `outcome`."""
-    return await service.verdict(operations.compare, form)
+    camera = chosen_camera(service.cameras, grant, form.camera or None, bool(form.probe))
+    return await service.verdict(operations.compare, form, camera)
 
 
 @router.post("/portrait")
@@ -113,7 +124,7 @@ async def portrait(
 
 @router.get("/system")
 async def system(service: Served) -> responses.SystemResponse:
-    """The system that decides here. It reads the gallery, so it also serves as a readiness check."""
+    """The system that decides here."""
     return await service.run(operations.describe_system, service.gallery)
 
 

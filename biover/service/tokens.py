@@ -18,6 +18,7 @@ from biover.errors import InputError, suggest
 from biover.storage.files import cause, write_atomically
 
 FIRST = "admin"
+NAME = re.compile(r"[\w.-]{1,64}")  # of a token or a camera
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Grant:
 
     name: str
     verify_only: bool
+    camera: str | None = None  # if so, it may verify by this camera alone, and send no picture
+
+    @property
+    def rights(self) -> str:
+        if self.camera:
+            return f"verify only, by the camera {self.camera}"
+        return "verify only" if self.verify_only else "everything"
 
 
 class Tokens:
@@ -33,16 +41,21 @@ class Tokens:
         self.folder = folder.expanduser() if folder else platformdirs.user_config_path("biover") / "tokens"
         self._first_file = self.folder / f"{FIRST}.token"
 
-    def create(self, name: str, verify_only: bool = False) -> str:
+    def create(self, name: str, verify_only: bool = False, camera: str | None = None) -> str:
         """Make a token. It can't be read back."""
-        if not re.fullmatch(r"[\w.-]{1,64}", name):
-            raise InputError(f"a token's name is 1 to 64 letters, digits, dots and dashes, not {name!r}")
+        for given in [name] if camera is None else [name, camera]:
+            if not NAME.fullmatch(given):
+                raise InputError(f"a name is 1 to 64 letters, digits, dots and dashes, not {given!r}")
         if name in [grant.name for grant in self.grants()]:
             raise InputError(f"a token is already named {name!r}; revoke it, or choose another name")
         token = f"biover_{secrets.token_urlsafe(32)}"
         with self._accessing():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(self._file(token), json.dumps(asdict(Grant(name, verify_only))).encode(), 0o600)
+        write_atomically(
+            self._file(token),
+            json.dumps(asdict(Grant(name, verify_only or bool(camera), camera))).encode(),
+            0o600,
+        )
         return token
 
     def create_first(self) -> None:

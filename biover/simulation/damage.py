@@ -131,7 +131,7 @@ def negative(pixels: Floats, unit: float, rng: Generator) -> Floats:
 def tone_curve(pixels: Floats, unit: float, rng: Generator) -> Floats:
     """Any mapping of the levels. It stands for colour faults that are not listed here."""
     knots = np.linspace(0, 255, rng.integers(3, 7))
-    levels = knots + rng.normal(0, 55, (len(knots), 1)) + rng.normal(0, 20, (len(knots), 3))
+    levels = knots[:, None] + rng.normal(0, 55, (len(knots), 1)) + rng.normal(0, 20, (len(knots), 3))
     return np.dstack([np.interp(pixels[..., channel], knots, levels[:, channel]) for channel in range(3)])
 
 

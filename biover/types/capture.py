@@ -18,6 +18,20 @@ class Track:
     box: Box  # in the first of `frames`
     span: tuple[float, float] | None = None  # in seconds, of the last clip that shows them
     refusal: Refusal | None = None  # by a check
+    #: The first and last number of each run of frames that shows them. Without it, `frames` alone count.
+    in_view: tuple[tuple[int, int], ...] = ()
+    latest_box: Box | None = None  # where they were last seen, if not at `box`
+
+    @property
+    def size(self) -> float:
+        """The face's height at its largest."""
+        return max(condition.size for condition in self.features.conditions)
+
+    def seen_with(self, other: "Track") -> bool:
+        ours, theirs = (
+            track.in_view or [(number, number) for number in track.frames] for track in (self, other)
+        )
+        return any(first <= end and start <= last for first, last in ours for start, end in theirs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +41,7 @@ class Capture:
     tracks: tuple[Track, ...] = ()
     refusal: Refusal | None = None
     frames_lost: int = 0
+    looks: int = 1  # how many tries it counts as; a live claim is judged again and again
 
     @property
     def failure(self) -> str:

@@ -14,6 +14,7 @@ class Frame(Protocol):
 
     index: int
     time: float | None  # seconds from the start of the clip; None for a still
+    live: bool  # someone is waiting for the answer, so a tracker should be quick to give a face
     width: int
     height: int
 

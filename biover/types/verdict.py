@@ -22,6 +22,16 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Seen:
+    """One of the people in view."""
+
+    box: Box  # in `frame`
+    frame: int
+    span: tuple[float, float] | None
+    code: str | None  # why they could not match, if they could not
+
+
+@dataclass(frozen=True)
 class Verdict:
     outcome: Outcome
     code: str = field(kw_only=True)  # the outcome's own name, or why it is inconclusive
@@ -39,6 +49,8 @@ class Verdict:
     span: tuple[float, float] | None = None  # seconds into the clip
     frames: tuple[int, ...] = ()  # the frames, counted from 0, that the verdict rests on
     frames_lost: int = 0
+    seen: tuple[Seen, ...] = ()  # everyone in view
+    calibration: str = ""  # names the cohort, calibration and checks that decided
 
     def __bool__(self) -> bool:
         """True for a match alone, so that `if verdict:` lets no stranger in."""
@@ -46,4 +58,5 @@ class Verdict:
 
     def as_dict(self) -> dict[str, Any]:
         """The verdict as plain data, ready for JSON."""
-        return {**asdict(self), "box": self.box and self.box._asdict()}
+        seen = [asdict(person) | {"box": person.box._asdict()} for person in self.seen]
+        return {**asdict(self), "box": self.box and self.box._asdict(), "seen": seen}

@@ -12,6 +12,7 @@ from biover.errors import InputError
 from biover.types.capture import Capture
 from biover.types.faces import Condition, Features, Floats
 from biover.types.verdict import Refusal
+from biover.verification.claimant import NOT_NEAREST, Claimant, exclusions, require_claimant
 from biover.verification.pipeline import Pipeline
 
 UNCALIBRATED = Refusal(
@@ -55,33 +56,59 @@ class Decisions:
         return (own[self.track[row, column]] if own else None) or self.refusals[column]
 
 
+@dataclass(frozen=True, eq=False)
+class _People:
+    """One capture's tracks, as columns of the scores."""
+
+    refusals: Sequence[Refusal | None]
+    everyone: Indices
+    candidates: Indices  # those who may be the claimant
+    usable: Indices  # those who can match
+    vetoed: Indices  # by a check, or by the rule for the claimant
+    looks: int
+
+    @classmethod
+    def of(cls, capture: Capture, claimant: Claimant, doubts: Sequence[Refusal | None], first: int) -> Self:
+        everyone = np.arange(first, first + len(capture.tracks))
+        excluded = exclusions(capture.tracks, claimant)
+        vetoes = [
+            exclusion or track.refusal for exclusion, track in zip(excluded, capture.tracks, strict=True)
+        ]
+        refusals = [veto or doubts[index] for index, veto in enumerate(vetoes, first)]
+        candidates = everyone[[exclusion is not NOT_NEAREST for exclusion in excluded]]
+        usable, vetoed = everyone[[not why for why in refusals]], everyone[list(map(bool, vetoes))]
+        return cls(refusals, everyone, candidates, usable, vetoed, capture.looks)
+
+
 def decide(
-    pipeline: Pipeline, references: Sequence[Features], captures: Sequence[Capture], target_fmr: float
+    pipeline: Pipeline,
+    references: Sequence[Features],
+    captures: Sequence[Capture],
+    target_fmr: float,
+    claimant: Claimant,
 ) -> Decisions:
     require_rate(target_fmr)
+    require_claimant(claimant)
     decisions = Decisions.blank(len(references), captures, target_fmr)
     probes = [track.features for capture in captures for track in capture.tracks]
+    looks = max((capture.looks for capture in captures), default=1)
     if not probes or not references:
         # A target that the calibration can't support is an error even when there is nothing to weigh.
-        _assess(pipeline, np.zeros((1, 1)), [Condition(0, 0, 100, 1)], target_fmr)
+        _assess(pipeline, np.zeros((1, 1)), [Condition(0, 0, 100, 1)], target_fmr, looks)
         return decisions
     scores = pipeline.compare(references, probes)
-    assessment, doubts = _assess(
-        pipeline,
+    normalised, conditions = (
         pipeline.normalise(scores, references, probes),
         [probe.condition for probe in probes],
-        target_fmr,
     )
+    assessment, doubts = _assess(pipeline, normalised, conditions, target_fmr, looks)
     first = 0
     for column, capture in enumerate(captures):
         if capture.tracks:
-            tracks = np.arange(first, first + len(capture.tracks))
-            decisions.track_refusals[column] = [
-                track.refusal or doubts[index] for index, track in enumerate(capture.tracks, first)
-            ]
-            vetoed = tracks[[bool(track.refusal) for track in capture.tracks]]
-            _fill_column(decisions, column, tracks, vetoed, scores, assessment)
-            first += len(tracks)
+            people = _People.of(capture, claimant, doubts, first)
+            decisions.track_refusals[column] = people.refusals
+            _fill_column(decisions, column, people, scores, assessment)
+            first += len(capture.tracks)
     return decisions
 
 
@@ -91,60 +118,53 @@ def require_rate(target_fmr: float) -> None:
 
 
 def _assess(
-    pipeline: Pipeline, scores: Floats, conditions: Sequence[Condition], target_fmr: float
+    pipeline: Pipeline, scores: Floats, conditions: Sequence[Condition], target_fmr: float, looks: int
 ) -> tuple[Assessment, Sequence[Refusal | None]]:
     """What the scores are worth, and for each probe why it supports no answer."""
     if pipeline.decider.untrained:
         unknown = np.full(scores.shape, np.nan)
         return Assessment(unknown, unknown, [], 0.0), [UNCALIBRATED] * len(conditions)
     assessment = pipeline.assess(scores, conditions)
-    if target_fmr < assessment.lowest_fmr:
+    if target_fmr < assessment.lowest_fmr * looks:
         raise InputError(
-            f"the calibration supports an FMR down to {assessment.lowest_fmr:.2g}, not {target_fmr:g}; "
+            f"the calibration supports an FMR down to {assessment.lowest_fmr * looks:.2g}, not {target_fmr:g}; "
             "choose a higher target, or calibrate on more people"
         )
     return assessment, [Refusal("poor_probe", doubt) if doubt else None for doubt in assessment.doubts]
 
 
 def _fill_column(
-    decisions: Decisions,
-    column: int,
-    tracks: Indices,
-    vetoed: Indices,
-    scores: Floats,
-    assessment: Assessment,
+    decisions: Decisions, column: int, people: _People, scores: Floats, assessment: Assessment
 ) -> None:
-    """Decide on a capture, for each reference by the track most like it."""
-    refusals, rows = decisions.track_refusals[column], np.arange(len(scores))
-    usable = tracks[[refusal is None for refusal in refusals]]
-    people = len(usable) or len(tracks)
-    best = _best(usable, scores, assessment) if len(usable) else tracks[scores[:, tracks].argmax(axis=1)]
-    if not len(usable):
-        decisions.refusals[column] = refusals[0]
-    elif assessment.lowest_fmr * people > decisions.target_fmr:
-        reason = f"{people} people are in view, too many for this FMR"
+    """Decide on a capture, for each reference by the person most like it."""
+    rows, first, target = np.arange(len(scores)), people.everyone[0], decisions.target_fmr
+    compared = people.usable if len(people.usable) else people.candidates
+    best = _best(compared, scores, assessment)
+    # Each person and each look is one more chance of a false match, and dilutes the evidence as much.
+    chances = len(compared) * people.looks
+    if not len(people.usable):
+        decisions.refusals[column] = people.refusals[people.candidates[0] - first]
+    elif assessment.lowest_fmr * chances > target:
+        reason = f"{len(compared)} people are in view, too many for this FMR"
         decisions.refusals[column] = Refusal("too_many_people", reason)
     else:
-        # Each person in view is one more chance of a false match, and dilutes the evidence as much.
-        matches = assessment.fmr[rows, best] * people <= decisions.target_fmr
-        withheld = np.zeros_like(matches)
-        if len(vetoed):
-            # If a check refused the holder, the bystanders must not turn that into "no match".
-            rival = _best(vetoed, scores, assessment)
-            withheld = ~matches & (assessment.fmr[rows, rival] <= decisions.target_fmr)
-            best = np.where(withheld, rival, best)
-        decisions.matches[:, column], decisions.inconclusive[:, column] = matches, withheld
+        matches = assessment.fmr[rows, best] * chances <= target
+        doubtful = np.zeros_like(matches)
         if assessment.fnmr is not None:
-            # The holder could be anyone in view, so each of them must be a clear stranger.
-            decisions.fnmr[:, column] = assessment.fnmr[:, tracks].max(axis=1)
-            favoured = assessment.log10_lr[rows, best] > np.log10(people)
-            decisions.inconclusive[:, column] |= ~matches & (
-                favoured | (decisions.fnmr[:, column] > MAX_FNMR)
-            )
-    decisions.track[:, column] = best - tracks[0]
+            # The holder could be any candidate, so each of them must be a clear stranger.
+            decisions.fnmr[:, column] = assessment.fnmr[:, people.candidates].max(axis=1)
+            favoured = assessment.log10_lr[rows, best] > np.log10(chances)
+            doubtful = favoured | (decisions.fnmr[:, column] > MAX_FNMR)
+        if len(people.vetoed):
+            # If the holder was refused, the others in view must not turn that into "no match".
+            rival = _best(people.vetoed, scores, assessment)
+            withheld = ~matches & (assessment.fmr[rows, rival] <= target)
+            best, doubtful = np.where(withheld, rival, best), doubtful | withheld
+        decisions.matches[:, column], decisions.inconclusive[:, column] = matches, ~matches & doubtful
+    decisions.track[:, column] = best - first
     decisions.score[:, column] = scores[rows, best]
-    decisions.fmr[:, column] = np.minimum(assessment.fmr[rows, best] * people, 1)
-    decisions.log10_lr[:, column] = assessment.log10_lr[rows, best] - np.log10(people)
+    decisions.fmr[:, column] = np.minimum(assessment.fmr[rows, best] * chances, 1)
+    decisions.log10_lr[:, column] = assessment.log10_lr[rows, best] - np.log10(chances)
 
 
 def _best(tracks: Indices, scores: Floats, assessment: Assessment) -> Indices:

@@ -64,6 +64,15 @@ class Pipeline:
         digests = [archive.digest(component.identity, component.state()) for component in covered]
         return archive.digest(digests, {})[:16]
 
+    def calibration(self) -> str:
+        """A hash of all that turns a score into an outcome."""
+        deciding = [component for component in self.saved if not PIPELINE[component.stage].fingerprinted]
+        return archive.digest([archive.digest(part.spec, part.state()) for part in deciding], {})[:16]
+
+    @property
+    def check_context(self) -> float:
+        return max((getattr(checker.instance, "context", 0.0) for checker in self.checkers), default=0.0)
+
     @property
     def track_threshold(self) -> float:
         return getattr(self.detector.instance, "track_threshold", 0.0)

@@ -43,15 +43,18 @@ class Observer:
             self._tracking.end_file()
             require_few(len(self._tracking))
 
-    def capture(self) -> Capture:
-        """Everyone so far, each with what the checks make of them."""
+    def tracks(self) -> Sequence[Track]:
         tracker = self._pipeline.tracker
         with tracker.blamed("tracks"):
             tracks = self._given or self._tracking.tracks()
         tracker.require(
             results.is_list_of(results.is_track, tracks), "Tracks with a face and a crop for each frame"
         )
-        if tracks:
+        return tracks
+
+    def capture(self) -> Capture:
+        """Everyone so far, each with what the checks make of them."""
+        if tracks := self.tracks():
             return Capture(tuple(map(self._checked, tracks)))
         where = " in the region" if self._selection.region.box else ""
         reason = f"no face was found{where}; use a probe that shows one at least 20 px high"
@@ -63,7 +66,7 @@ class Observer:
         detection.require_eyes_in("probe", frame.width, frame.height)
         image = frame.pixels()
         faces = self._pipeline.align(image, [detection])
-        crop = FaceCrop.around(image, detection, CONTEXT)
+        crop = FaceCrop.around(image, detection, max(CONTEXT, self._pipeline.check_context))
         return Track(self._pipeline.extract(faces), tuple(faces), (crop,), (0,), detection.box)
 
     def _checked(self, track: Track) -> Track:

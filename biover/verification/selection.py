@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from biover.errors import InputError
 from biover.types.faces import Box, Detection
 from biover.types.frames import Region
+from biover.verification.claimant import Claimant
 
 
 class ProbeOptions(TypedDict, total=False):
@@ -17,6 +18,12 @@ class ProbeOptions(TypedDict, total=False):
     region: Sequence[float] | None  # x, y, width and height
     start: float | None  # seconds
     end: float | None
+
+
+class ClaimOptions(ProbeOptions, total=False):
+    fmr: float | None  # the target, in place of the system's
+    claimant: Claimant | None  # the rule, in place of the system's
+    timeout: float | None  # seconds, for a live source
 
 
 @dataclass(frozen=True)

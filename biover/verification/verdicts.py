@@ -4,16 +4,18 @@ import math
 from dataclasses import replace
 
 from biover.types.capture import Capture
-from biover.types.verdict import Outcome, Verdict
+from biover.types.verdict import Outcome, Seen, Verdict
 from biover.verification.decision import Decisions
 
 
-def verdict_of(decisions: Decisions, capture: Capture, system: str, fingerprint: str) -> Verdict:
+def verdict_of(
+    decisions: Decisions, capture: Capture, system: str, fingerprint: str, calibration: str
+) -> Verdict:
     """For the first reference and the first capture."""
-    outcome, code, reason = _answer(decisions, len(capture.tracks))
-    verdict = Verdict(
-        outcome, reason, system, fingerprint, decisions.target_fmr, code=code, frames_lost=capture.frames_lost
-    )
+    refusals = decisions.track_refusals[0]
+    outcome, code, reason = _answer(decisions, sum(not refusal for refusal in refusals))
+    verdict = Verdict(outcome, reason, system, fingerprint, decisions.target_fmr, code=code)
+    verdict = replace(verdict, frames_lost=capture.frames_lost, calibration=calibration)
     if not capture.tracks:
         return verdict
     track = capture.tracks[decisions.track[0, 0]]
@@ -28,6 +30,10 @@ def verdict_of(decisions: Decisions, capture: Capture, system: str, fingerprint:
         box=track.box,
         span=track.span,
         frames=track.frames,
+        seen=tuple(
+            Seen(person.box, person.frames[0], person.span, refusal.code if refusal else None)
+            for person, refusal in zip(capture.tracks, refusals, strict=True)
+        ),
     )
 
 

@@ -17,6 +17,7 @@ def compare(
     probes: options.Probes,
     config: options.Config = "default",
     fmr: options.Fmr = None,
+    claimant: options.Claimant = None,
     face: options.FaceNumber = None,
     photo_eyes: Annotated[
         str | None, typer.Option(metavar="X,Y,X,Y", help="As --eyes, for the photo instead of the probe.")
@@ -25,6 +26,7 @@ def compare(
     region: options.Region = None,
     start: options.Start = None,
     end: options.End = None,
+    timeout: options.Timeout = None,
     evidence: options.Evidence = None,
     as_json: options.Json = False,
 ) -> None:
@@ -32,9 +34,17 @@ def compare(
     if photo.stem == str(photo) and not os.path.lexists(photo):
         raise biover.InputError(f"there is no file {photo}; for an enrolled id, use `biover verify`")
     options.spare([photo], evidence, "--evidence")
-    claim = Claim(probes, fmr, eyes, region, start, end, evidence)
-    points = options.eye_points(photo_eyes, "--photo-eyes")
-    case = biover.load(config).compare(
-        photo, *probes, fmr=claim.fmr, photo_eyes=points, face=face, **claim.options
+    claim = Claim(
+        probes,
+        evidence,
+        fmr=fmr,
+        claimant=claimant,
+        eyes=eyes,
+        region=region,
+        start=start,
+        end=end,
+        timeout=timeout,
     )
+    points = options.eye_points(photo_eyes, "--photo-eyes")
+    case = biover.load(config).compare(photo, *probes, photo_eyes=points, face=face, **claim.options)
     claim.announce(case, as_json)

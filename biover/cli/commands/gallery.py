@@ -23,7 +23,18 @@ app.add_typer(commands, name="gallery")
 # Widths are fixed, so that a long audit trail is printed as it is read. The id comes last, since the width of
 # text in any script is the terminal's to know.
 _ENTRY_COLUMNS = {"enrolled": 25, "expires": 25, "photos": 6, "portraits": 9, "id": 0}
-_EVENT_COLUMNS = {"time": 25, "action": 10, "outcome": 12, "target_fmr": 10, "fingerprint": 16, "id": 0}
+_EVENT_COLUMNS = {
+    "time": 25,
+    "action": 10,
+    "outcome": 12,
+    "code": 18,
+    "fmr": 8,
+    "target_fmr": 10,
+    "calibration": 16,
+    "caller": 12,
+    "camera": 12,
+    "id": 0,
+}
 
 Yes = Annotated[bool, typer.Option("--yes", help="Confirm, since erasure can't be undone.")]
 
@@ -171,8 +182,14 @@ def _report(facts: Mapping[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(facts) if as_json else text)
 
 
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.2g}" if isinstance(value, float) else str(value)
+
+
 def _print_table(rows: Iterable[Mapping[str, Any]], widths: Mapping[str, int]) -> None:
-    lines = (["-" if row[name] is None else str(row[name]) for name in widths] for row in rows)
+    lines = ([_cell(row[name]) for name in widths] for row in rows)
     first = list(itertools.islice(lines, 1))  # so that an unknown id is an error before any heading
     for line in itertools.chain([list(widths)], first, lines):
         print("  ".join(map(str.ljust, line, widths.values())))

@@ -34,6 +34,12 @@ def serve(
     gallery: GalleryOption = None,
     config: SystemOption = None,
     folder: Folder = None,
+    cameras: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--camera", metavar="NAME=URL", envvar="BIOVER_CAMERAS", help="Keep this camera connected."
+        ),
+    ] = None,
     max_mb: Annotated[int, typer.Option(min=1, help="The largest request.")] = Limits.megabytes,
     rate: Annotated[float, typer.Option(min=0.001, help="Requests a second, for each token.")] = Limits.rate,
     workers: Annotated[
@@ -44,11 +50,12 @@ def serve(
 ) -> None:
     """Run the HTTP service and its page."""
     from biover.service.app import create_app, listen, server
+    from biover.service.cameras import named_cameras
     from biover.service.tokens import Tokens
 
-    store = Tokens(folder)
+    store, named = Tokens(folder), named_cameras(cameras or [])
     with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
-        service = create_app(opened, store, Limits(max_mb, rate, workers or thread_count(), queue))
+        service = create_app(opened, store, Limits(max_mb, rate, workers or thread_count(), queue), named)
         store.create_first()
         url = _url(*socket.getsockname()[:2])
         facts = {"url": url, "gallery": opened.name, "token_file": store.first_file and str(store.first_file)}
@@ -71,14 +78,18 @@ def _url(address: str, port: int) -> str:
 def create(
     name: Name,
     verify_only: Annotated[bool, typer.Option("--verify-only", help="It may not enrol or erase.")] = False,
+    camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="It may only verify, and only by this camera.")
+    ] = None,
     folder: Folder = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a token and print it, this once."""
     from biover.service.tokens import Tokens
 
-    token = Tokens(folder).create(name, verify_only)
-    print(json.dumps({"name": name, "verify_only": verify_only, "token": token}) if as_json else token)
+    token = Tokens(folder).create(name, verify_only, camera)
+    facts = {"name": name, "verify_only": verify_only or bool(camera), "camera": camera, "token": token}
+    print(json.dumps(facts) if as_json else token)
 
 
 @tokens.command("list")
@@ -87,7 +98,7 @@ def list_tokens(folder: Folder = None, as_json: options.Json = False) -> None:
     from biover.service.tokens import Tokens
 
     grants = Tokens(folder).grants()
-    lines = [f"{grant.name:24} {'verify only' if grant.verify_only else 'everything'}" for grant in grants]
+    lines = [f"{grant.name:24} {grant.rights}" for grant in grants]
     print(json.dumps({"tokens": list(map(asdict, grants))}) if as_json else "\n".join(lines) or "No tokens.")
 
 

@@ -14,18 +14,30 @@ def verify(
     gallery: galleries.GalleryOption = None,
     config: galleries.SystemOption = None,
     fmr: options.Fmr = None,
+    claimant: options.Claimant = None,
     eyes: options.Eyes = None,
     region: options.Region = None,
     start: options.Start = None,
     end: options.End = None,
+    timeout: options.Timeout = None,
     evidence: options.Evidence = None,
     as_json: options.Json = False,
 ) -> None:
     """Check a probe against an enrolled person, and record the verdict."""
-    claim = Claim(probes, fmr, eyes, region, start, end, evidence)
+    claim = Claim(
+        probes,
+        evidence,
+        fmr=fmr,
+        claimant=claimant,
+        eyes=eyes,
+        region=region,
+        start=start,
+        end=end,
+        timeout=timeout,
+    )
     mistaken = galleries.names_file(id)  # then a missing gallery is not the error to report
     with galleries.open_gallery(gallery, config, create=mistaken) as opened:
         if mistaken and id not in opened:
             raise InputError(f"{id} is a file, and no enrolled id; `biover compare` takes a photo")
-        case = opened.examine(id, *probes, fmr=claim.fmr, portrait=bool(evidence), **claim.options)
+        case = opened.examine(id, *probes, portrait=bool(evidence), **claim.options)
     claim.announce(case, as_json)

@@ -1,7 +1,7 @@
 """Sorting observations into people, so that no two people are blended and no one is counted twice."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from biover import Features, Steps, Track
 from biover_plugins.tracking.observations import Observation
@@ -15,6 +15,7 @@ class _Person:
     kept: list[Observation]
     last: Observation
     span: tuple[float, float] | None  # in the last clip that showed them
+    in_view: list[tuple[int, int]] = field(default_factory=list)
     displaced: bool = False  # the tracklet that they were last on has passed to someone else
 
     def leads_to(self, observation: Observation) -> bool:
@@ -31,6 +32,10 @@ class _Person:
 
     def add(self, observation: Observation, max_frames: int) -> None:
         self.kept.append(observation)
+        first, last = observation.in_view or (observation.frame, observation.frame)
+        if observation.in_view and self.in_view and observation.file == self.last.file:
+            first = self.in_view.pop()[0]
+        self.in_view.append((first, last))
         if self.span and observation.span and observation.file == self.last.file:
             self.span = self.span[0], max(self.span[1], observation.span[1])
         else:
@@ -53,6 +58,8 @@ class _Person:
             tuple(observation.frame for observation in kept),
             kept[0].box,
             self.span,
+            in_view=tuple(self.in_view),
+            latest_box=self.last.box,
         )
 
 
@@ -85,7 +92,8 @@ class Associator:
         if person and likeness >= 0:
             person.add(observation, self._max_frames)
         else:
-            self._people.append(_Person([observation], observation, observation.span))
+            self._people.append(_Person([], observation, observation.span))
+            self._people[-1].add(observation, self._max_frames)
 
     def _likeness(self, person: _Person, observation: Observation) -> float:
         known = Features.concatenate([earlier.features for earlier in (*person.kept, person.last)])

@@ -20,6 +20,7 @@ class Observation:
     file: int = 0  # which of the capture's files it is from
     tracklet: object = None  # the same for observations that motion links; None in a still
     span: tuple[float, float] | None = None  # the segment of the tracklet that this was the best frame of
+    in_view: tuple[int, int] | None = None  # the numbers of that segment's first and last frames
 
     @property
     def quality(self) -> float:

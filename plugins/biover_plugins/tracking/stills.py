@@ -19,7 +19,7 @@ def observe_still(
     boxes = {detection: _in_frame(detection.box, turn, image, area) for detection in found}
     admitted = [detection for detection in found if region.admits(boxes[detection])]
     for detection, (face, features) in zip(admitted, align_and_extract(steps, image, admitted), strict=True):
-        crop = FaceCrop.around(image, detection, settings.context)
+        crop = FaceCrop.around(image, detection, max(settings.context, steps.check_context))
         yield Observation(number, boxes[detection], crop, face, features)
 
 

@@ -7,7 +7,7 @@ long one costs a frame a second.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from biover_plugins.tracking.settings import Settings
 HALVED_ABOVE = 1_000_000  # pixels; a larger frame is swept at half size
 PIXELS_A_SECOND = 1_500_000  # that sweeps may read, so small frames are swept more often
 FIRST_SEGMENT_S, SEGMENT_GROWTH = 0.07, 1.15
+LIVE_SWEEP_INTERVAL_S = 0.1
 MIN_OVERLAP = 0.3  # between a face in a sweep and the same one in a close look
 
 
@@ -34,6 +35,7 @@ class _BestFrame:
     detection: Detection  # in the frame
     number: int
     time: float
+    wide: FaceCrop | None  # if the checks want more around the face than `image` has
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ class _Tracklet:
     velocity: Floats = field(default_factory=lambda: np.zeros(2))
     segment: float = FIRST_SEGMENT_S
     since: float = 0.0  # when the segment began
+    in_view: tuple[int, int] = (0, 0)  # the numbers of its first frame and its latest
     best: _BestFrame | None = None
 
     def distance(self, box: Box, time: float, settings: Settings) -> float:
@@ -52,13 +55,14 @@ class _Tracklet:
         gate = settings.gate_radius + settings.gate_growth * elapsed
         return max(miss / gate, abs(math.log2(box.height / self.box.height)))
 
-    def move(self, box: Box, time: float) -> None:
+    def move(self, box: Box, number: int, time: float) -> None:
         if time > self.seen:
             step = np.subtract(box.centre, self.box.centre) / (time - self.seen)
             self.velocity = (self.velocity + step) / 2
         self.box, self.seen = box, time
         if self.best is None:
             self.since = time
+        self.in_view = number if self.best is None else self.in_view[0], number
 
 
 class Tracklets:
@@ -78,10 +82,11 @@ class Tracklets:
             if time - tracklet.since >= tracklet.segment:
                 yield from self._close_segment(tracklet)
         for tracklet, detection in self._assign(self._sweep(frame, time), time):
-            tracklet.move(detection.box, time)
+            tracklet.move(detection.box, number, time)
             if tracklet.best is None or quality_of(detection) > quality_of(tracklet.best.detection):
-                area = detection.box.grown(self._settings.context).clipped(frame.width, frame.height)
-                tracklet.best = _BestFrame(frame.crop(area).copy(), area, detection, number, time)
+                tracklet.best = self._best_frame(frame, detection, number, time)
+            if frame.live and tracklet.segment == FIRST_SEGMENT_S:
+                yield from self._close_segment(tracklet)
         max_age = self._settings.max_age
         self._tracklets = [kept for kept in self._tracklets if kept.best or time - kept.seen <= max_age]
 
@@ -89,11 +94,20 @@ class Tracklets:
         for tracklet in self._tracklets:
             yield from self._close_segment(tracklet)
 
+    def _best_frame(self, frame: Frame, detection: Detection, number: int, time: float) -> _BestFrame:
+        area, wide = detection.box.grown(self._settings.context).clipped(frame.width, frame.height), None
+        if self._steps.check_context > self._settings.context:
+            around = detection.box.grown(self._steps.check_context).clipped(frame.width, frame.height)
+            wide = FaceCrop(frame.crop(around).copy(), detection.moved(1, -around.x, -around.y), time)
+        return _BestFrame(frame.crop(area).copy(), area, detection, number, time, wide)
+
     def _sweep(self, frame: Frame, time: float) -> list[Detection]:
         area = self._region.area(frame)
         shrink = 2 if area.width * area.height > HALVED_ABOVE else 1
         picture = shrunk(frame.crop(area), shrink) if self._region.box else frame.pixels(shrink)
         self._interval = min(picture[..., 0].size / PIXELS_A_SECOND, self._settings.sweep_interval)
+        if frame.live:
+            self._interval = min(self._interval, LIVE_SWEEP_INTERVAL_S)
         self._next_sweep = time + self._interval
         found = [detection.moved(shrink, area.x, area.y) for detection in self._steps.sweep(picture)]
         return [detection for detection in found if self._region.admits(detection.box)]
@@ -128,11 +142,23 @@ class Tracklets:
         image, found = detect_deinterlaced(self._steps, best.image)
         for detection in found:
             if detection.box.overlap(rough) > MIN_OVERLAP and detection.confidence >= self._min_confidence:
-                ((face, features),) = align_and_extract(self._steps, image, [detection])
-                box, crop = (
-                    detection.moved(1, best.area.x, best.area.y).box,
-                    FaceCrop(image, detection, best.time),
-                )
-                span = tracklet.since, tracklet.seen
-                yield Observation(best.number, box, crop, face, features, tracklet=tracklet, span=span)
+                yield self._observation(tracklet, best, FaceCrop(image, detection, best.time))
                 return
+
+    def _observation(self, tracklet: _Tracklet, best: _BestFrame, crop: FaceCrop) -> Observation:
+        ((face, features),) = align_and_extract(self._steps, crop.image, [crop.detection])
+        exact = crop.detection.moved(1, best.area.x, best.area.y)
+        if best.wide:
+            x, y = np.subtract(best.wide.detection.box[:2], best.detection.box[:2]).tolist()
+            crop = replace(best.wide, detection=exact.moved(1, x, y))
+        span = tracklet.since, tracklet.seen
+        return Observation(
+            best.number,
+            exact.box,
+            crop,
+            face,
+            features,
+            tracklet=tracklet,
+            span=span,
+            in_view=tracklet.in_view,
+        )

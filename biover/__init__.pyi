@@ -84,6 +84,7 @@ from .types.faces import Image as Image
 from .types.faces import Measures as Measures
 from .types.frames import Frame as Frame
 from .types.frames import Region as Region
+from .types.framing import Framing as Framing
 from .types.portrait import Check as Check
 from .types.portrait import Portrait as Portrait
 from .types.samples import Example as Example

@@ -25,7 +25,9 @@ def visit(photos: Sequence[tuple[Image, float]]) -> list[Image]:
         photo, height = photos[2 * len(photos) * index // count % len(photos)]
         probe = biover.read_image(biover.simulate_probe(photo, height, 30 + 60 * index / count, rng))
         shift = np.column_stack([np.eye(2), (SIDE - np.array(probe.shape[1::-1])) / 2])
-        frames.append(np.asarray(cv2.warpAffine(probe, shift, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)))
+        frames.append(
+            np.asarray(cv2.warpAffine(probe, shift, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE), np.uint8)
+        )
     return frames
 
 

@@ -19,7 +19,8 @@ CLASSICAL_PEOPLE = 7000  # of FairFace; these systems tell too few people apart 
 
 def trial_list(folder: Path, name: str) -> Path:
     """CFP alone: pairs across two data sets are too easy to tell apart, and would lower the threshold."""
-    lists = trials.cfp(folder, "development", probes=4), trials.bursts(folder, "development", frames=4)
+    probes = None if name == "default" else 4
+    lists = trials.cfp(folder, "development", probes=probes), trials.bursts(folder, "development", frames=4)
     entries = [
         {"path": sample.path, "subject": sample.subject, **sample.labels}
         for sample in read_samples(trials.joined(folder / "calibration.csv", *lists))
@@ -32,7 +33,9 @@ def strangers_list(folder: Path, name: str) -> Path:
     """FairFace's labels only say who is compared with whom. London stands for studio portraits."""
     fairface = rows("fairface", "development")[: None if name == "default" else CLASSICAL_PEOPLE]
     entries = [{"path": row["path"], "subject": row["subject"], "group": group(row)} for row in fairface]
-    london = sorted(rows("london", "development"), key=lambda row: (row["expression"], row["yaw"]))
+    london = sorted(
+        rows("london", "development"), key=lambda row: (abs(int(row["yaw"])), row["yaw"], row["expression"])
+    )
     entries += [{"path": row["path"], "subject": row["subject"], "site": "london"} for row in london]
     return write_list(folder / f"{name}-strangers.csv", entries)
 

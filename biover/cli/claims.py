@@ -27,7 +27,7 @@ class Claim:
         claimant: str | None,
         eyes: str | None,
         region: str | None,
-        **times: float | None,
+        **as_typed: str | float | None,
     ) -> None:
         options.spare(list(map(Path, probes)), evidence, "--evidence")
         if evidence and evidence.suffix.lower() not in _FORMATS:
@@ -38,7 +38,7 @@ class Claim:
             "claimant": claimant,
             "eyes": options.eye_points(eyes),
             "region": options.four_numbers(region, "--region"),
-            **times,
+            **as_typed,
         }
 
     def announce(self, case: "Case", as_json: bool) -> NoReturn:

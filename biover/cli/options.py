@@ -62,6 +62,13 @@ Claimant = Annotated[
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="How long to watch a live source. [default: 5]")
 ]
+Aspect = Annotated[
+    str | None,
+    typer.Option(metavar="W:H", help="The probe's true shape, such as 16:9, if it is stored squeezed."),
+]
+Rotate = Annotated[
+    int | None, typer.Option(metavar="DEGREES", help="Turn the probe clockwise by 90, 180 or 270.")
+]
 Evidence = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Draw the reference and the frames behind the verdict.")
 ]

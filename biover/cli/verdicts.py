@@ -27,6 +27,7 @@ def _describe(verdict: "Verdict", evidence: Path | None) -> str:
         "probe": _probe(verdict),
         "clip": _clip(verdict),
         "seen": _seen(verdict),
+        "fixed": _framing(verdict),
     }
     rows |= {"system": f"{verdict.system} ({verdict.fingerprint})", "wrote": str(evidence or "")}
     lines = [f"  {name:7}{text}" for name, text in rows.items() if text]
@@ -55,6 +56,16 @@ def _seen(verdict: "Verdict") -> str:
     """Each box as --region takes it."""
     boxes = [",".join(f"{side:.0f}" for side in person.box) for person in verdict.seen]
     return "  ".join(boxes) if len(boxes) > 1 else ""
+
+
+def _framing(verdict: "Verdict") -> str:
+    stretch, rotate = verdict.framing.stretch, verdict.framing.rotate
+    steps = (
+        [f"made {max(stretch, 1 / stretch):.3g} times {'wider' if stretch > 1 else 'higher'}"]
+        if stretch != 1
+        else []
+    )
+    return ", ".join([*steps, f"turned {rotate} degrees clockwise"] if rotate else steps)
 
 
 def _clip(verdict: "Verdict") -> str:

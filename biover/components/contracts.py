@@ -65,6 +65,9 @@ class Steps(Protocol):
     def link(self, known: Features, face: Features, followed: bool) -> float | None:
         """The scorer's `link`, or None if it has none."""
 
+    def all_match(self, faces: Sequence[Face]) -> bool:
+        """Whether each would match each other one at an FMR of 0.1%. False if the system can't tell."""
+
 
 @runtime_checkable
 class PortraitFinder(Protocol):

@@ -3,6 +3,8 @@
 import os
 import stat
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -70,12 +72,23 @@ def _models_at(path: Path) -> dict[ModelFile, Path]:
     return found
 
 
+@contextmanager
+def _without_telemetry() -> Iterator[None]:
+    """The hub reads its variable once, on import, which the host program may have done already."""
+    from huggingface_hub import constants
+
+    before, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_DISABLE_TELEMETRY = before
+
+
 def _download(model: ModelFile, path: Path) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     try:
-        with tempfile.TemporaryDirectory(prefix="biover-") as folder:
+        with _without_telemetry(), tempfile.TemporaryDirectory(prefix="biover-") as folder:
             # The files are public, so the user's hub token stays at home.
             file = Path(hf_hub_download(model.repository, model.filename, local_dir=folder, token=False))
             if not is_intact(model, file):

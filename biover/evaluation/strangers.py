@@ -25,6 +25,7 @@ from biover.workers import map_items
 
 MAX_TRIED = 4000  # people who are compared with each other; more add time and no precision
 SIZE_BANDS = ((45, 80), (30, 45), (18, 30))  # px; a simulated probe's height is drawn from one of these
+SMALL_SHARE = 0.25  # of the cohort's copies; the rest are altered
 BURST = 4  # frames in a simulated clip
 CONTEXT, MAX_HEIGHT = 2.2, 200  # what is kept about a face, in heights, and the height that it is shrunk to
 
@@ -105,7 +106,7 @@ def _cohort_faces(system: System, numbered: tuple[Sample, int]) -> list[CohortFa
     crop, rng = found
     site = sample.labels.get("site", "")
     variants = {"clean": _features(system, crop.image, crop.detection)}
-    variants |= {name: _features(system, image) for name, image in _variants(crop, bool(site), rng)}
+    variants |= {name: _features(system, image) for name, image in _variants(crop, site, photo, rng)}
     return [
         CohortFace(features, sample.subject, site, photo, name)
         for name, features in variants.items()
@@ -113,14 +114,18 @@ def _cohort_faces(system: System, numbered: tuple[Sample, int]) -> list[CohortFa
     ]
 
 
-def _variants(crop: FaceCrop, every_size: bool, rng: np.random.Generator) -> Iterator[tuple[str, Image]]:
-    """One small or altered copy. A site has few people, so each of its photos is made at every size."""
-    bands = list(enumerate(SIZE_BANDS, 1))
-    if every_size or rng.random() < 0.25:
-        for number, band in bands if every_size else [bands[rng.integers(len(bands))]]:
-            yield f"small {number}", _small(crop, band, rng)
-    else:
-        kind = str(rng.choice(ALTERATIONS))
+def _variants(crop: FaceCrop, site: str, photo: int, rng: np.random.Generator) -> Iterator[tuple[str, Image]]:
+    """One small or altered copy. A site has few people, so they get every size, and once every alteration."""
+    bands = list(range(len(SIZE_BANDS)))
+    kinds = [] if photo else list(ALTERATIONS)
+    if not site:
+        small = rng.random() < SMALL_SHARE
+        bands, kinds = (
+            ([int(rng.integers(len(bands)))], []) if small else ([], [str(rng.choice(ALTERATIONS))])
+        )
+    for band in bands:
+        yield f"small {band + 1}", _small(crop, SIZE_BANDS[band], rng)
+    for kind in kinds:
         yield kind, alter(crop.image, crop.detection, kind, rng)
 
 

@@ -29,7 +29,7 @@ class Enrolment:
 
     @classmethod
     def of(
-        cls, system: System, portraits: Sequence[Portrait], photos: Sequence[Source | Portrait], keep: bool
+        cls, system: System, portraits: Sequence[Portrait], photos: Sequence["Source | Portrait"], keep: bool
     ) -> Self:
         """From the portraits that were found in the photos, with their crops if `keep`."""
         crops = tuple(map(Crop.of, portraits)) if keep else ()
@@ -50,7 +50,7 @@ def check_photos(photos: int, eyes: object = None) -> None:
 
 
 def find_portraits(
-    system: System, photos: Sequence[Source | Portrait], eyes: ArrayLike | None, face: int | None
+    system: System, photos: Sequence["Source | Portrait"], eyes: ArrayLike | None, face: int | None
 ) -> tuple[Portrait, ...]:
     portraits = []
     for number, photo in enumerate(photos, 1):
@@ -83,7 +83,7 @@ def find_mismatches(system: System, portraits: Sequence[Portrait], earlier: Temp
     return [index for index in others if differs(portraits[index])]
 
 
-def digest(photo: Source | Portrait) -> str:
+def digest(photo: "Source | Portrait") -> str:
     """Names a photo's file by its content. Empty for an array, a pipe, or a file that can't be read."""
     if isinstance(photo, bytes):
         return hashlib.sha256(photo).hexdigest()[:16]

@@ -17,8 +17,11 @@ MAX_ID_LENGTH = 256
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Blanks, and the invisible marks around a pasted id. Joiners stay: some scripts spell with them.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\ufeff"
-# Only those that can be read one way, so not 01/02/2035.
-_DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y")
+_DATE_FORMS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+)
 
 
 def clean_id(text: str) -> str:
@@ -43,15 +46,27 @@ def parse_expiry(text: str) -> datetime:
     try:
         if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):
             return now() + timedelta(days=int(days[1]))
-        for form in _DATE_FORMS if len(text) >= len("20350131") else ():
-            with contextlib.suppress(ValueError):
-                return datetime.combine(datetime.strptime(text, form), time.max, UTC)
+        if readings := _dates(text):
+            if len(readings) > 1:
+                raise InputError(
+                    f"the expiry {text!r} could be {readings[0]} or {readings[1]}; write it as 2035-01-31"
+                )
+            return datetime.combine(readings[0], time.max, UTC)
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise InputError(
             f"cannot read the expiry {text!r}; write it as 2035-01-31, 2035-01-31T18:00+01:00 or 90d"
         ) from None
+
+
+def _dates(text: str) -> list[date]:
+    """Each day that the text could mean."""
+    readings = set()
+    for form in _DATE_FORMS if len(text) >= len("1/1/2035") else ():
+        with contextlib.suppress(ValueError):
+            readings.add(datetime.strptime(text, form).date())
+    return sorted(readings)
 
 
 def future_expiry(expires: Expiry) -> datetime | None:

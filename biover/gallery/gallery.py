@@ -92,7 +92,7 @@ class Gallery:
     def enrol(
         self,
         id: str,
-        *photos: Source | Portrait,
+        *photos: "Source | Portrait",
         existing: Existing = "refuse",
         expires: Expiry = None,
         keep_portrait: bool = True,

@@ -1,6 +1,7 @@
 """OpenVINO's CPU runtime, loaded without its telemetry."""
 
 import functools
+import importlib
 import os
 import platform
 import sys
@@ -24,12 +25,19 @@ def openvino() -> Any:
         if "openvino" not in sys.modules:
             sys.modules[converter] = None  # type: ignore[assignment]
             try:
-                __import__("openvino")
+                vars(__import__("openvino"))["__getattr__"] = _converter_on_demand
             finally:
                 del sys.modules[converter]
     import openvino
 
     return openvino
+
+
+def _converter_on_demand(name: str) -> Any:
+    """The host program's own `openvino.convert_model`, imported only if it asks."""
+    if name != "convert_model":
+        raise AttributeError(f"module 'openvino' has no attribute {name!r}")
+    return importlib.import_module("openvino.tools.ovc").convert_model
 
 
 def ops() -> Any:
@@ -71,12 +79,20 @@ class ConcurrencyMonitor:
     def __init__(self) -> None:
         self._inside: set[int] = set()
         self._until = 0.0
+        self._forked = False
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._after_fork)
+
+    def _after_fork(self) -> None:
+        """The runtime's threads for concurrent calls stay in the parent, and would be awaited for ever."""
+        self._forked = self._forked or self._until > 0
+        self._inside.clear()
 
     def __enter__(self) -> bool:
         self._inside.add(threading.get_ident())
         if len(self._inside) > 1:
             self._until = time.monotonic() + CONCURRENT_SECONDS
-        return time.monotonic() < self._until
+        return not self._forked and time.monotonic() < self._until
 
     def __exit__(self, *_: object) -> None:
         self._inside.discard(threading.get_ident())

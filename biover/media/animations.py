@@ -13,6 +13,8 @@ from biover.media.inputs import Input
 from biover.media.spans import Span
 from biover.types.frames import Frame
 
+MAX_CANVAS_PIXELS = 16_000_000
+MAX_ANIMATION_PIXELS = 1_000_000_000  # of all the frames; 1080p reaches it at 480
 _USUAL_DELAY = 100  # ms; what browsers give a frame that states none
 
 
@@ -28,7 +30,10 @@ class Animation:
         """None for a file of one frame."""
         picture = pictures.open_picture(opened)
         with opened.decoding():
-            return cls(opened, picture, span) if getattr(picture, "is_animated", False) else None
+            if not getattr(picture, "is_animated", False):
+                return None
+        opened.limit_pixels(*picture.size, MAX_CANVAS_PIXELS)
+        return cls(opened, picture, span)
 
     def __iter__(self) -> Iterator[Frame]:
         given = False
@@ -43,7 +48,9 @@ class Animation:
         # A GIF does not state its length, and each frame is drawn over the last, so damage ends the clip.
         stated = 0 if self.opened.kind == "GIF" else getattr(self.picture, "n_frames", 0)
         elapsed = 0.0
+        self._limit(stated or self._gif_frames())
         for index in range(stated) if stated else itertools.count():
+            self._limit(index + 1)
             try:
                 with self.opened.decoding():
                     self.picture.seek(index)
@@ -54,3 +61,18 @@ class Animation:
                 return
             yield RgbFrame(image, index, elapsed / 1000)
             elapsed += self.picture.info.get("duration") or _USUAL_DELAY
+
+    def _gif_frames(self) -> int:
+        """Counting skips the pixels, so it is quick. Damage leaves the count unknown."""
+        try:
+            with self.opened.decoding():
+                return getattr(pictures.open_picture(self.opened), "n_frames", 0)
+        except InputError:
+            return 0
+        finally:
+            self.picture = pictures.open_picture(self.opened)
+
+    def _limit(self, frames: int) -> None:
+        # A frame costs something however small it is.
+        pixels = frames * max(self.picture.width * self.picture.height, 20_000)
+        self.opened.limit(pixels / 1e6, MAX_ANIMATION_PIXELS // 10**6, "megapixels in all its frames")

@@ -4,11 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-import numpy as np
-
 from biover.errors import InputError
 from biover.media.frames import Clip, RgbFrame
-from biover.media.inputs import Input, Source, open_input
+from biover.media.inputs import Input, Source, is_pixels, open_input
 from biover.media.spans import Span
 from biover.media.stills import pages_of, read_image
 from biover.types.faces import Image
@@ -16,6 +14,8 @@ from biover.types.frames import Frame
 
 _ANIMATED = ("GIF", "PNG", "WebP", "AVIF")
 _FIRST_FRAMES = 8 << 20  # bytes
+_MIN_FRAMES = 3
+_MULTI_PICTURE = (b"MPF\0", b"Container:Directory")
 
 
 class _Stills:
@@ -34,7 +34,7 @@ def open_clip(source: Source, start: float | None = None, end: float | None = No
     span = Span(start or 0.0, math.inf if end is None else end)
     if not 0 <= span.start < span.end:
         raise InputError(f"start must be 0 or more and come before end, not {span}")
-    if isinstance(source, np.ndarray):
+    if is_pixels(source):
         yield _Stills([read_image(source)])
         return
     with open_input(source) as opened:
@@ -51,8 +51,15 @@ def open_clip(source: Source, start: float | None = None, end: float | None = No
 
 
 def _is_motion_jpeg(opened: Input) -> bool:
-    """A network camera's stream of JPEGs. A phone's photo may join some too, but only two or three."""
-    return opened.kind == "JPEG" and opened.read(_FIRST_FRAMES).count(b"\xff\xd9\xff\xd8\xff") >= 4
+    """A network camera's stream of JPEGs. A phone's photo may join several too, and then says so."""
+    if opened.kind != "JPEG":
+        return False
+    start = opened.read(_FIRST_FRAMES)
+    if start.count(b"\xff\xd8\xff") < _MIN_FRAMES or any(mark in start[: 1 << 18] for mark in _MULTI_PICTURE):
+        return False
+    from biover.media.video import like_jpegs
+
+    return like_jpegs(start, _MIN_FRAMES)
 
 
 def _animation(opened: Input, span: Span) -> Clip | None:

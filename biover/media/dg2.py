@@ -23,7 +23,9 @@ def portrait(data: bytes) -> bytes:
     if data.startswith(_FACE_MARK):  # some readers save the record alone, and some the group's content
         return _record_image(data)
     face = _find(_find(data, _GROUP) or data, _FIRST_FACE)
-    record = _find(face, _ISO_19794)
+    # BSI TR-03105 allows the older record under either tag.
+    other = _find(face, _ISO_39794.partition(" ")[0])
+    record = _find(face, _ISO_19794) or (other if other.startswith(_FACE_MARK) else b"")
     image = _record_image(record) if record else _find(face, _ISO_39794)
     if not image:
         raise ValueError("it holds no face image")

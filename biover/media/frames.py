@@ -15,6 +15,8 @@ class Clip(Protocol):
 
 
 class RgbFrame:
+    shape_known = False
+
     def __init__(self, image: Image, index: int = 0, time: float | None = None, live: bool = False) -> None:
         self.image, self.index, self.time, self.live = image, index, time, live
         self.height, self.width = image.shape[:2]

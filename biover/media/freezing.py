@@ -21,6 +21,10 @@ class FreezeDetector:
     def add(self, frame: Frame) -> None:
         self._frames.append(frame)
 
+    @property
+    def latest(self) -> Frame:
+        return self._frames[-1]
+
     def moves(self, face: Box) -> bool:
         """Only the face counts, since a frozen picture may have a running clock drawn on it."""
         crops = [frame.crop(face) for frame in self._frames]

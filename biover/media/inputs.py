@@ -8,14 +8,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from os import PathLike, fsdecode
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 from biover.errors import BioverError, InputError
 from biover.storage.files import unreadable
 from biover.types.faces import Image
 
+if TYPE_CHECKING:
+    import PIL.Image
+
 MAX_BYTES = 512 << 20  # of anything held whole; a video file is streamed, and has no limit
-MAX_PIXELS = 250_000_000
+MAX_PIXELS = 150_000_000  # A4 at 1200 dpi is 139 million
+MAX_PHOTO_PIXELS = 210_000_000  # in a phone's formats, and as an array
+MAX_DOCUMENT_PIXELS = 600_000_000  # of all the pages together
 MAX_PAGES = 64
 
 _SIGNATURES = {
@@ -69,7 +74,8 @@ class Input:
         if amount > most:
             raise InputError(f"{self.name} is past the limit of {most} {unit}; use a smaller copy")
 
-    def limit_pixels(self, width: float, height: float, most: int = MAX_PIXELS) -> None:
+    def limit_pixels(self, width: float, height: float, most: int | None = None) -> None:
+        most = most or (MAX_PHOTO_PIXELS if self.kind in ("JPEG", "HEIC") else MAX_PIXELS)
         self.limit(width * height / 1e6, most // 10**6, f"megapixels, at {width:.0f}x{height:.0f}")
 
     @contextmanager
@@ -87,7 +93,12 @@ class Input:
             ) from error
 
 
-Source: TypeAlias = str | PathLike[str] | bytes | Image | Input
+Source: TypeAlias = "str | PathLike[str] | bytes | Image | PIL.Image.Image | BinaryIO | Input"
+
+
+def is_pixels(source: object) -> bool:
+    """Whether it is an array or a Pillow image, and so no file."""
+    return hasattr(source, "__array__") or hasattr(source, "getbands")
 
 
 @contextmanager
@@ -96,11 +107,9 @@ def open_input(source: object) -> Iterator[Input]:
         source.file.seek(0)
         yield source
         return
-    if isinstance(source, bytes | bytearray | memoryview):
-        yield Input.of("the data", io.BytesIO(source))
-        return
     if not isinstance(source, str | PathLike):
-        raise InputError(f"a picture must be a path, bytes or an RGB array, not {type(source).__name__}")
+        yield _in_hand(source)
+        return
     path = fsdecode(source)
     if re.match(r"[a-z]{3,5}:/", path, re.IGNORECASE) and not os.path.lexists(path):
         raise InputError(
@@ -118,6 +127,20 @@ def open_input(source: object) -> Iterator[Input]:
         except ValueError as error:
             raise InputError(f"cannot read {name}: {error}; check the path") from None
         yield opened
+
+
+def _in_hand(source: object) -> Input:
+    """Bytes, or a file that the caller has opened and will close. It is read from its start."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Input.of("the data", io.BytesIO(source))
+    if not hasattr(source, "read"):
+        kinds = "a path, bytes, an open file, a Pillow image or an RGB array"
+        raise InputError(f"a picture must be {kinds}, not {type(source).__name__}")
+    file = cast(BinaryIO, source)
+    if getattr(file, "closed", False) or not isinstance(file.read(0), bytes):
+        raise InputError("a file must be open, in binary mode ('rb')")
+    seekable = hasattr(file, "seekable") and file.seekable()
+    return Input.of("the file", file if seekable else _drain("the file", file))
 
 
 def _drain(name: str, pipe: BinaryIO) -> BinaryIO:

@@ -35,8 +35,10 @@ def _copied_as_text(data: bytes) -> bool:
     return data.count(b"\n") == data.count(b"\r\n") > 2
 
 
-def may_be_turned(data: bytes) -> bool:
-    """False if the pixels (DA) start with no EXIF or XMP segment (E1) before them."""
+def may_need_correcting(data: bytes) -> bool:
+    """False if the pixels (DA) are square, and start with no EXIF or XMP segment (E1) before them."""
+    if data[6:11] == b"JFIF\0" and data[14:16] != data[16:18]:
+        return True
     start = 2
     while data[start : start + 1] == b"\xff" and data[start + 1 : start + 2] not in b"\xe1\xda\xff":
         start += 2 + int.from_bytes(data[start + 2 : start + 4])

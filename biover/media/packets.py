@@ -46,6 +46,7 @@ class Packets:
         self.cut_off = 0  # frames of the span that the header promises, past the end of the file
         self._breaks: deque[float] = deque(maxlen=256)
         self._tick = float(stream.time_base or 0)
+        self._decoded: int | None = None  # the latest packet's decoding time
         self._origin: float | None = None
         self._next = 0.0  # when the latest frame so far ends
         self._reach = 0.0  # the same for every stream, on the file's own clock
@@ -111,10 +112,17 @@ class Packets:
                 edited = self._stream.start_time if self._format == "mov" else None
                 self._origin = (stamp if edited is None else edited) * self._tick - time
             time = stamp * self._tick - self._origin
-            if not self.indexed and time < self._next - 1 - _REORDER * self.period:  # joined recordings
+            if not self.indexed and self._restarts(packet, time):
                 self._origin, time = self._origin + time - self._next, self._next
         self._next = max(self._next, time + ((packet.duration or 0) * self._tick or self.period))
         return time
+
+    def _restarts(self, packet: Packet, time: float) -> bool:
+        """Whether another recording begins here. Frames are shown out of order, but never decoded so."""
+        previous, self._decoded = self._decoded, packet.dts
+        if packet.is_keyframe and previous is not None and packet.dts is not None and packet.dts <= previous:
+            return True
+        return time < self._next - 1 - _REORDER * self.period
 
     def _cut_off(self) -> int:
         if self._format == "mov":

@@ -1,72 +1,97 @@
-"""The pages of a PDF, drawn at the resolution at which they were scanned."""
+"""The pages of a PDF. They are drawn in another process, which is stopped at a limit on time or memory."""
 
+import io
+import json
 import math
+import subprocess
+import sys
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
 
 import numpy as np
-import pypdfium2 as pdfium
 
 from biover.errors import InputError
-from biover.media.inputs import MAX_PAGES, Input
+from biover.media.inputs import MAX_DOCUMENT_PIXELS, MAX_PAGES, MAX_PIXELS, Input
 from biover.types.faces import Image
 
-MAX_NESTING = 12
-MAX_DRAWN_PIXELS = 64_000_000  # A4 at 800 dpi
-_MIN_SCAN = 64  # px; anything smaller is a logo or a rule
-_PLAIN_SCALE = 150 / 72  # pixels to a point, for a page with no scan on it
+MAX_MEGABYTES = 1200
+MAX_SECONDS = 15  # for all the pages, besides what large files are allowed
+SECONDS_A_MEGABYTE = 1
 
-_PDFIUM = threading.Lock()  # it must never run in two threads, even for two documents
+_PROGRAM = Path(__file__).with_name("pdf_drawing.py")
+_ONE_AT_A_TIME = threading.Lock()  # so that several uploads can't take the limit each
 
 
 def render_pages(opened: Input) -> Iterator[Image]:
-    with _PDFIUM, opened.decoding():
-        document = _open(opened)
-        count = len(document)
-    try:
-        opened.limit(count, MAX_PAGES, "pages")
-        for number in range(count):
-            with _PDFIUM, opened.decoding(), closing(document[number]) as page:
-                image = _render(page, _scale(opened, page))
-            yield image
-    finally:
-        with _PDFIUM:
-            document.close()
+    # With -P, the program's own folder stays off its import path.
+    command = [sys.executable, "-P", str(_PROGRAM), str(MAX_MEGABYTES << 20), str(MAX_PIXELS)]
+    pipe, pixels = subprocess.PIPE, 0
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
+        try:
+            drawer = _Drawer(opened, process)
+            count = drawer.open()
+            opened.limit(count, MAX_PAGES, "pages")
+            for _ in range(count):
+                page = drawer.next_page()
+                pixels += page[..., 0].size
+                opened.limit(pixels / 1e6, MAX_DOCUMENT_PIXELS // 10**6, "megapixels in all its pages")
+                yield page
+        finally:
+            process.kill()
+            with suppress(BrokenPipeError):  # what it never read can't be flushed
+                cast(IO[bytes], process.stdin).close()
 
 
-def _open(opened: Input) -> pdfium.PdfDocument:
-    try:
-        return pdfium.PdfDocument(opened.read())
-    except pdfium.PdfiumError as error:
-        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-            raise InputError(f"{opened.name} needs a password; save a copy without one") from None
-        raise
+class _Drawer:
+    def __init__(self, opened: Input, process: "subprocess.Popen[bytes]") -> None:
+        self._opened, self._process = opened, process
+        self._input, self._output = cast(IO[bytes], process.stdin), cast(io.BufferedReader, process.stdout)
+        self._seconds = self._left = MAX_SECONDS + SECONDS_A_MEGABYTE * opened.size / 2**20
 
+    def open(self) -> int:
+        """The number of pages."""
+        with self._bounded():
+            return self._ask(b"%d\n%b" % (self._opened.size, self._opened.read()))["pages"]
 
-def _scale(opened: Input, page: pdfium.PdfPage) -> float:
-    """Pixels to a point: those of the finest scan on the page."""
-    scales = []
-    for part in page.get_objects(max_depth=MAX_NESTING + 2):
-        opened.limit(part.level, MAX_NESTING, "levels of nesting")
-        if isinstance(part, pdfium.PdfImage):
-            width, height = part.get_px_size()
-            opened.limit_pixels(width, height)
-            if min(width, height) >= _MIN_SCAN and (area := _area(part)):
-                scales.append(math.sqrt(width * height / area))
-    most = math.sqrt(MAX_DRAWN_PIXELS / math.prod(page.get_size()))
-    return min(max(scales, default=_PLAIN_SCALE), most)
+    def next_page(self) -> Image:
+        with self._bounded():
+            width, height, stride = self._ask(b".")["size"]
+            rows = np.empty((height, stride), np.uint8)
+            if self._output.readinto(rows.data) != rows.size:
+                raise EOFError
+        return np.ascontiguousarray(rows[:, : 3 * width].reshape(height, width, 3))
 
+    def _ask(self, request: bytes) -> dict[str, Any]:
+        self._input.write(request)
+        self._input.flush()
+        if not (line := self._output.readline()):
+            raise EOFError
+        answer = json.loads(line)
+        if "password" in answer:
+            raise InputError(f"{self._opened.name} needs a password; save a copy without one")
+        if "limit" in answer:
+            self._opened.limit(math.inf, *answer["limit"])
+        if "damaged" in answer:
+            with self._opened.decoding():
+                raise ValueError(answer["damaged"])
+        return answer
 
-def _area(part: pdfium.PdfObject | None) -> float:
-    """The square points that an image covers, through the forms that hold it."""
-    if part is None:
-        return 1.0
-    matrix = part.get_matrix()
-    return abs(matrix.a * matrix.d - matrix.b * matrix.c) * _area(part.container)
-
-
-def _render(page: pdfium.PdfPage, scale: float) -> Image:
-    # The size is rounded up, and one pixel too many would resample the whole scan.
-    with closing(page.render(scale * (1 - 1e-6), rev_byteorder=True)) as bitmap:
-        return np.array(bitmap.to_numpy()[..., :3])
+    @contextmanager
+    def _bounded(self) -> Iterator[None]:
+        with _ONE_AT_A_TIME:
+            start, timer = time.monotonic(), threading.Timer(self._left, self._process.kill)
+            timer.start()
+            try:
+                yield
+            except (EOFError, BrokenPipeError):
+                late = time.monotonic() - start >= self._left
+                limit = f"{self._seconds:.0f} s" if late else f"{MAX_MEGABYTES} MB of memory"
+                problem = f"{self._opened.name} can't be drawn within the limit of {limit}"
+                raise InputError(f"{problem}; export its photo as JPEG") from None
+            finally:
+                timer.cancel()
+                self._left -= time.monotonic() - start

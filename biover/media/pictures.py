@@ -13,9 +13,11 @@ import numpy as np
 import PIL.Image
 from PIL.ImageFile import ImageFile
 
-from biover.media.inputs import MAX_PAGES, Input
+from biover.media.inputs import MAX_DOCUMENT_PIXELS, MAX_PAGES, Input
 from biover.toolkit.orientation import EXIF, Orientation
+from biover.toolkit.reframing import stretched
 from biover.types.faces import Image
+from biover.types.framing import MAX_STRETCH
 
 # Pillow warns of odd metadata, which is ignored here, and of large pictures, which have a limit here.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -34,6 +36,9 @@ _READERS = {
     "JPEG 2000": "PIL.Jpeg2KImagePlugin.Jpeg2KImageFile",
 }
 _ORIENTATION, _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 0x0112, 254, 0b101
+_X_RESOLUTION, _Y_RESOLUTION = 282, 283
+_SQUARE = 1.03  # pixels nearer to square than this are left alone
+_BAND_PIXELS = 4_000_000
 
 
 def open_picture(opened: Input) -> ImageFile:
@@ -55,7 +60,7 @@ def pages(opened: Input) -> Iterator[Image]:
 
 
 def _tiff_pages(opened: Input, picture: ImageFile) -> list[int]:
-    pages = []
+    pages, pixels = [], 0
     for number in itertools.count():
         with opened.decoding():
             try:
@@ -64,6 +69,8 @@ def _tiff_pages(opened: Input, picture: ImageFile) -> list[int]:
                 break
             opened.limit(number + 1, MAX_PAGES, "pages")
             opened.limit_pixels(*picture.size)
+            pixels += picture.width * picture.height
+            opened.limit(pixels / 1e6, MAX_DOCUMENT_PIXELS // 10**6, "megapixels in all its pages")
             if not picture.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
                 pages.append(number)
     return pages or [0]
@@ -73,9 +80,34 @@ def decode(opened: Input, picture: PIL.Image.Image) -> Image:
     """The page or frame that the picture is at."""
     opened.limit_pixels(*picture.size)
     with opened.decoding():
-        image = _rgb(picture)
-        # After decoding, since the TIFF and HEIC readers turn the picture themselves and drop the tag.
-        return orientation(picture).apply(image)
+        return corrected(opened, picture, _rgb(picture))
+
+
+def from_pillow(picture: PIL.Image.Image) -> Image:
+    return decode(
+        Input("the Pillow image", io.BytesIO(), 0, "JPEG" if picture.format == "JPEG" else "picture"), picture
+    )
+
+
+def corrected(opened: Input, picture: PIL.Image.Image, image: Image) -> Image:
+    """The picture's decoded pixels, made square and upright."""
+    stretch = _stretch(picture)
+    opened.limit_pixels(image.shape[1] * max(stretch, 1), len(image) * max(1 / stretch, 1))
+    # After decoding, since the TIFF and HEIC readers turn the picture themselves and drop the tag.
+    return orientation(picture).apply(stretched(image, stretch))
+
+
+def _stretch(picture: PIL.Image.Image) -> float:
+    """A pixel's width over its height, by the stated resolutions. A ratio past belief is ignored."""
+    info = picture.info
+    with suppress(SyntaxError, ValueError, TypeError, ZeroDivisionError, struct.error):
+        exif = picture.getexif()
+        stated = [info.get(key) for key in ("jfif_density", "dpi", "resolution", "aspect")]
+        if _X_RESOLUTION in exif and _Y_RESOLUTION in exif:
+            stated.append((exif[_X_RESOLUTION], exif[_Y_RESOLUTION]))
+        ratios = (float(down) / float(across) for across, down in filter(None, stated))
+        return next((ratio for ratio in ratios if _SQUARE < max(ratio, 1 / ratio) <= MAX_STRETCH), 1.0)
+    return 1.0
 
 
 def orientation(picture: PIL.Image.Image) -> Orientation:
@@ -85,14 +117,29 @@ def orientation(picture: PIL.Image.Image) -> Orientation:
 
 
 def _rgb(picture: PIL.Image.Image) -> Image:
+    """A band at a time, since each step of converting a large picture whole would make another copy."""
     picture.load()
-    if picture.mode.startswith(("I", "F")):
-        return _deep_grey(np.asarray(picture, np.float32))
+    width, height = picture.size
+    rows = max(_BAND_PIXELS // width, 1)
+
+    def bands() -> Iterator[PIL.Image.Image]:
+        if rows >= height:
+            return iter([picture])
+        return (picture.crop((0, top, width, min(top + rows, height))) for top in range(0, height, rows))
+
+    white = _white_level(bands()) if picture.mode.startswith(("I", "F")) else None
+    image = np.empty((height, width, 3), np.uint8)
+    for top, band in zip(range(0, height, rows), bands(), strict=True):
+        image[top : top + rows] = _deep_grey(band, white) if white else _plain_rgb(band)
+    return image
+
+
+def _plain_rgb(picture: PIL.Image.Image) -> Image:
     if picture.mode == "CMYK" and picture.info.get("icc_profile"):
         picture = _by_profile(picture)
     if picture.has_transparency_data:
         picture = _on_white(picture.convert("RGBA"))
-    return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
+    return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
 def opaque(rgba: Image) -> Image:
@@ -105,12 +152,18 @@ def _on_white(rgba: PIL.Image.Image) -> PIL.Image.Image:
     return paper
 
 
-def _deep_grey(values: np.ndarray) -> Image:
+def _levels(band: PIL.Image.Image) -> np.ndarray:
+    return np.nan_to_num(np.asarray(band, np.float32), posinf=0).clip(0)
+
+
+def _white_level(bands: Iterator[PIL.Image.Image]) -> float:
     """Cameras put 10, 12 or 14 bits in 16, so white is the first such level that holds every value."""
-    values = np.nan_to_num(values, posinf=0).clip(0)
-    brightest = float(values.max())
-    white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if brightest <= 2**bits - 0.5), brightest)
-    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(values, alpha=255 / white), cv2.COLOR_GRAY2RGB))
+    brightest = max(float(_levels(band).max()) for band in bands)
+    return next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if brightest <= 2**bits - 0.5), brightest)
+
+
+def _deep_grey(band: PIL.Image.Image, white: float) -> Image:
+    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(_levels(band), alpha=255 / white), cv2.COLOR_GRAY2RGB))
 
 
 def _by_profile(picture: PIL.Image.Image) -> PIL.Image.Image:

@@ -3,13 +3,14 @@
 import io
 from collections.abc import Generator
 from contextlib import closing
+from typing import Any, cast
 
 import cv2
 import numpy as np
 
 from biover.errors import InputError
 from biover.media import jpeg
-from biover.media.inputs import FORMATS, MAX_PIXELS, Input, Source, open_input
+from biover.media.inputs import FORMATS, MAX_PHOTO_PIXELS, Input, Source, is_pixels, open_input
 from biover.types.faces import Image
 
 
@@ -21,8 +22,12 @@ def read_image(source: Source) -> Image:
 
 def read_pages(source: Source) -> Generator[Image, None, None]:
     """Each page of a PDF or TIFF in turn, or the one picture of anything else."""
-    if isinstance(source, np.ndarray):
-        yield _from_array(source)
+    if hasattr(source, "getbands"):
+        from biover.media import pictures
+
+        yield pictures.from_pillow(cast(Any, source))
+    elif is_pixels(source):
+        yield _from_array(np.asarray(source))
     else:
         with open_input(source) as opened:
             yield from pages_of(opened)
@@ -49,11 +54,11 @@ def pages_of(opened: Input) -> Generator[Image, None, None]:
 
 def _plain_jpeg(opened: Input) -> Image | None:
     image = jpeg.decode(opened, data := opened.read())
-    if image is None or not jpeg.may_be_turned(data):
+    if image is None or not jpeg.may_need_correcting(data):
         return image
     from biover.media import pictures
 
-    return pictures.orientation(pictures.open_picture(opened)).apply(image)
+    return pictures.corrected(opened, pictures.open_picture(opened), image)
 
 
 def _chip_portrait(opened: Input) -> Input:
@@ -72,8 +77,8 @@ def _from_array(array: np.ndarray) -> Image:
         raise InputError(f"a picture array must be uint8 from 0 to 255, not {array.dtype}; scale and cast it")
     if array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)) or not array.size:
         raise InputError(f"a picture array must have the shape (height, width, 3), not {array.shape}")
-    if array.shape[0] * array.shape[1] > MAX_PIXELS:
-        raise InputError(f"the array is past the limit of {MAX_PIXELS // 10**6} megapixels; shrink it")
+    if array.shape[0] * array.shape[1] > MAX_PHOTO_PIXELS:
+        raise InputError(f"the array is past the limit of {MAX_PHOTO_PIXELS // 10**6} megapixels; shrink it")
     if array[::16, ::16].max() <= 1 and (array.min(), array.max()) == (0, 1):
         raise InputError("a picture array must run from 0 to 255, not 0 to 1; multiply it before the cast")
     array = np.ascontiguousarray(array)

@@ -1,12 +1,17 @@
 """Video files, streamed through FFmpeg."""
 
 import heapq
+import io
+import itertools
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import av
+import simplejpeg
 from av.container import InputContainer
 
 from biover.errors import InputError
@@ -16,7 +21,10 @@ from biover.media.spans import Span
 from biover.media.video_frames import Display, VideoFrame
 from biover.types.frames import Frame
 
-MAX_FRAME_PIXELS = 64_000_000  # twice 8K
+MAX_FRAME_PIXELS = 36_000_000  # 8K is 33 million
+#: Past the free pixels, a video may have only so many for each of its bytes. A still scene at 1080p and
+#: 50 kbit/s has 8,000, so this stops only a file that was made to be costly.
+FREE_PIXELS, MAX_PIXELS_A_BYTE = 3_000_000_000, 50_000
 
 _LONGEST_GAP = 100_000  # frames; a longer one is a damaged timestamp
 _Filled = tuple[float, av.VideoFrame | None]
@@ -24,7 +32,7 @@ _Filled = tuple[float, av.VideoFrame | None]
 _LIMITS = {"max_pixels": str(MAX_FRAME_PIXELS)}
 # FFmpeg would otherwise follow a playlist or a concat list to other files and hosts.
 _CONFINED = {
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,h264,hevc,asf,flv,dhav,mjpeg,mpjpeg",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,h264,hevc,asf,flv,live_flv,dhav,hxvs,mjpeg,mpjpeg",
     "protocol_whitelist": "none",
 }
 
@@ -41,6 +49,20 @@ def open_video(opened: Input, span: Span) -> Iterator["Video"]:
         raise _unreadable(opened) from None
     with container:
         yield Video(opened, container, span)
+
+
+def like_jpegs(data: bytes, count: int) -> bool:
+    """Whether FFmpeg's demuxer finds that many JPEGs of the first one's size, end to end."""
+    sizes = []
+    with (
+        suppress(av.FFmpegError, ValueError),
+        av.open(io.BytesIO(data), "r", "mjpeg", options=_LIMITS) as stream,
+    ):
+        for packet in itertools.islice(stream.demux(), 4 * count):
+            with suppress(ValueError):
+                picture = bytes(packet)
+                sizes.append(simplejpeg.decode_jpeg_header(picture[picture.index(b"\xff\xd8") :])[:2])
+    return bool(sizes) and sizes.count(sizes[0]) >= count
 
 
 def _unreadable(opened: Input) -> InputError:
@@ -83,6 +105,8 @@ class Video:
         self._stream = _main_stream(opened, container)
         self._packets = Packets(container, self._stream, span)
         self._slots: list[_Slot] = []  # a heap
+        self._first_aspect = self._stream.codec_context.sample_aspect_ratio
+        self._pixels = 0
         self.lost = 0
 
     def __iter__(self) -> Iterator[Frame]:
@@ -97,11 +121,22 @@ class Video:
                 if frame is None or frame.is_corrupt:
                     self.lost += 1
                 else:
-                    display = display or Display.of(self._stream.sample_aspect_ratio, frame)
+                    if display is None or frame.key_frame:  # the decoder reads a new aspect some frames early
+                        display = (display or Display.of(None, frame)).with_aspect(self._pixel_aspect())
                     yield VideoFrame(frame, display, first + count, time)
         self.lost += self._packets.cut_off
         if display is None:
             raise self._span.empty(self._opened.name, self.lost)
+
+    def _pixel_aspect(self) -> Fraction | None:
+        """The container's word counts until the stream itself changes its aspect."""
+        coded = self._stream.codec_context.sample_aspect_ratio
+        return self._stream.sample_aspect_ratio if coded == self._first_aspect else coded
+
+    def _count(self, frame: av.VideoFrame) -> None:
+        self._pixels += frame.width * frame.height
+        if self._pixels > FREE_PIXELS + MAX_PIXELS_A_BYTE * self._opened.size:
+            self._opened.limit(math.inf, MAX_PIXELS_A_BYTE, "pixels for each of its bytes")
 
     def _with_gaps(self, slots: Iterator[_Filled]) -> Iterator[_Filled]:
         """Add the slots of packets that damage has swallowed."""
@@ -115,6 +150,7 @@ class Video:
 
     def _filled_slots(self) -> Iterator[_Filled]:
         for frame in self._decoded():
+            self._count(frame)
             # Where times come in decoding order, only a key frame proves that earlier slots stay empty.
             settled = frame.pts is not None and (self._packets.shown_in_order or frame.key_frame)
             while settled and len(self._slots) > 1 and self._slots[0].microseconds < (frame.pts or 0):

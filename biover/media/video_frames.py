@@ -13,9 +13,10 @@ import numpy as np
 from biover.toolkit.orientation import Orientation, Window
 from biover.toolkit.warps import shrunk
 from biover.types.faces import Box, Floats, Image
+from biover.types.framing import MAX_STRETCH
 
 _PLANAR = {f"yuv{scale}{chroma}p" for scale in ("", "j") for chroma in (420, 422, 444)}
-_FULL_RANGE = 2
+_FULL_RANGE, _YCGCO = 2, 8
 # The shares of red and blue in luma, by H.273's number for the matrix. Untagged video is BT.601.
 _BT601, _LUMA = (0.299, 0.114), {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _MARGIN = 4  # stored pixels around a window, for the filters to read; it keeps fields and chroma in step
@@ -30,18 +31,22 @@ class Display:
 
     @classmethod
     def of(cls, pixel_aspect: Fraction | None, first: av.VideoFrame) -> "Display":
-        aspect = float(pixel_aspect or 1)
-        aspect = aspect if 1 / 4 <= aspect <= 4 else 1.0
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
-        return cls(Orientation(abs(b) > abs(a), a + c < 0, b + d < 0), (max(aspect, 1), max(1 / aspect, 1)))
+        return cls(Orientation(abs(b) > abs(a), a + c < 0, b + d < 0), (1, 1)).with_aspect(pixel_aspect)
+
+    def with_aspect(self, pixel_aspect: Fraction | None) -> "Display":
+        aspect = float(pixel_aspect or 1)
+        aspect = aspect if 1 / MAX_STRETCH <= aspect <= MAX_STRETCH else 1.0
+        return Display(self.orientation, (max(aspect, 1), max(1 / aspect, 1)))
 
 
 class VideoFrame:
-    live = False
+    live = shape_known = False
 
     def __init__(self, frame: av.VideoFrame, display: Display, index: int, time: float | None) -> None:
         self._frame, self._display, self.index, self.time = frame, display, index, time
+        self._matrix = frame.colorspace
         self._size = round(frame.width * display.stretch[0]), round(frame.height * display.stretch[1])
         self.width, self.height = display.orientation.size(*self._size)
 
@@ -107,7 +112,10 @@ class VideoFrame:
     def _planar(self) -> av.VideoFrame:
         if self._frame.format.name in _PLANAR:
             return self._frame
-        return self._frame.reformat(format="yuv444p", dst_colorspace="ITU601", threads=1)
+        # FFmpeg converts from only some matrices, so luma and chroma are taken as they are, for `_to_rgb`.
+        return self._frame.reformat(
+            format="yuv444p", src_colorspace="ITU601", dst_colorspace="ITU601", threads=1
+        )
 
     @functools.cached_property
     def _planes(self) -> list[Image]:
@@ -118,7 +126,8 @@ class VideoFrame:
 
     def _rgb(self, planes: list[Image]) -> Image:
         full = self._planar.color_range == _FULL_RANGE or self._planar.format.name.startswith("yuvj")
-        return np.asarray(cv2.transform(cv2.merge(planes), _to_rgb(self._planar.colorspace, full)))
+        from_rgb = self._frame.format.is_rgb or self._frame.format.has_palette
+        return np.asarray(cv2.transform(cv2.merge(planes), _to_rgb(0 if from_rgb else self._matrix, full)))
 
 
 def _widened(span: slice, stretch: float, limit: int) -> tuple[int, int]:
@@ -149,6 +158,8 @@ def _to_rgb(matrix: int, full_range: bool) -> Floats:
     forward = np.array(
         [forward, ((0, 0, 1) - forward) / (2 - 2 * blue), ((1, 0, 0) - forward) / (2 - 2 * red)]
     )
+    if matrix == _YCGCO:
+        forward = np.array([[1, 2, 1], [-1, 2, -1], [2, 0, -2]]) / 4
     black, gains = (0, (1, 1, 1)) if full_range else (16, (255 / 219, 255 / 224, 255 / 224))
     inverse = np.linalg.inv(forward) * gains
     return np.column_stack([inverse, -inverse @ (black, 128, 128)])

@@ -37,7 +37,11 @@ _ADVICE = {
     "id_exists": "send existing=add for a further photo, or existing=replace",
     "nobody_to_add_to": "check the id, or leave out existing=add",
 }
-_PATTERNS = {"id": "printable text, and not blank", "camera": "the name of one of the service's cameras"}
+_PATTERNS = {
+    "aspect": "a shape such as 16:9",
+    "id": "printable text, and not blank",
+    "camera": "the name of one of the service's cameras",
+}
 #: The code of a request that never reached the library.
 _CODES = {
     401: "unauthorised",

@@ -82,6 +82,13 @@ class VerifyForm(_Form):
     region: Annotated[_FourNumbers | None, Field(description="X,Y,W,H of where the claimant is.")] = None
     start: Annotated[_Seconds | None, Field(description="Skip the clip before this second.")] = None
     end: Annotated[_Seconds | None, Field(description="Skip the clip from this second.")] = None
+    aspect: Annotated[
+        str | None,
+        Field(pattern=r"^([0-9.]{1,6}(:[0-9.]{1,6})?)?$", description="The true shape, such as 16:9."),
+    ] = None
+    rotate: Annotated[int | None, Field(ge=0, le=270, multiple_of=90, description="Degrees clockwise.")] = (
+        None
+    )
     evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
 
     @property
@@ -94,6 +101,8 @@ class VerifyForm(_Form):
             "region": _numbers(self.region),
             "start": self.start,
             "end": self.end,
+            "aspect": self.aspect or None,
+            "rotate": self.rotate,
         }
 
 

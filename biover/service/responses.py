@@ -12,6 +12,7 @@ from biover.gallery import Enrolled
 from biover.rendering.evidence import faces_behind
 from biover.service.failures import advised
 from biover.types.faces import Condition, Face, Image
+from biover.types.framing import Framing
 from biover.types.portrait import Check, Portrait
 from biover.types.verdict import Outcome
 from biover.verification.system import Case
@@ -72,6 +73,7 @@ class VerdictResponse(BaseModel):
     frames: list[int]
     frames_lost: int
     seen: list[Seen]
+    framing: Framing
     calibration: str
     evidence: list[Picture] = []
 

@@ -14,11 +14,13 @@ from .gradients import DIRECTIONS as DIRECTIONS
 from .gradients import histograms as histograms
 from .interlacing import blend_fields as blend_fields
 from .interlacing import is_interlaced as is_interlaced
+from .orientation import BY_DEGREES as BY_DEGREES
 from .orientation import TURNS as TURNS
 from .orientation import Orientation as Orientation
 from .orientation import quarter_turns as quarter_turns
 from .perceptron import Perceptron as Perceptron
 from .perceptron import fit_perceptron as fit_perceptron
+from .reframing import Reframed as Reframed
 from .state import ArrayState as ArrayState
 from .state import nest as nest
 from .state import unnest as unnest

@@ -51,6 +51,8 @@ EXIF = {
 
 #: As it is, then each quarter turn.
 TURNS = (Orientation(), EXIF[6], EXIF[8], EXIF[3])
+#: By degrees clockwise.
+BY_DEGREES = dict(zip((0, 90, 270, 180), TURNS, strict=True))
 
 
 def quarter_turns(

@@ -1,9 +1,10 @@
 """What a probe shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from biover.types.faces import Box, Face, FaceCrop, Features
+from biover.types.framing import Framing
 from biover.types.verdict import Refusal
 
 
@@ -21,6 +22,7 @@ class Track:
     #: The first and last number of each run of frames that shows them. Without it, `frames` alone count.
     in_view: tuple[tuple[int, int], ...] = ()
     latest_box: Box | None = None  # where they were last seen, if not at `box`
+    framing: Framing = field(default_factory=Framing)  # what was applied to their frames
 
     @property
     def size(self) -> float:

@@ -15,6 +15,7 @@ class Frame(Protocol):
     index: int
     time: float | None  # seconds from the start of the clip; None for a still
     live: bool  # someone is waiting for the answer, so a tracker should be quick to give a face
+    shape_known: bool  # the user has given its aspect, so it is not a recorder's squeezed size
     width: int
     height: int
 

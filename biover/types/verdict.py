@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from biover.types.faces import Box, Condition
+from biover.types.framing import Framing
 
 
 class Outcome(StrEnum):
@@ -50,6 +51,7 @@ class Verdict:
     frames: tuple[int, ...] = ()  # the frames, counted from 0, that the verdict rests on
     frames_lost: int = 0
     seen: tuple[Seen, ...] = ()  # everyone in view
+    framing: Framing = field(default_factory=Framing)  # how the probe was stretched and turned
     calibration: str = ""  # names the cohort, calibration and checks that decided
 
     def __bool__(self) -> bool:

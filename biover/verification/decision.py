@@ -125,9 +125,10 @@ def _assess(
         unknown = np.full(scores.shape, np.nan)
         return Assessment(unknown, unknown, [], 0.0), [UNCALIBRATED] * len(conditions)
     assessment = pipeline.assess(scores, conditions)
-    if target_fmr < assessment.lowest_fmr * looks:
+    lowest = assessment.lowest_fmr * looks
+    if target_fmr < lowest:
         raise InputError(
-            f"the calibration supports an FMR down to {assessment.lowest_fmr * looks:.2g}, not {target_fmr:g}; "
+            f"the calibration supports an FMR down to {lowest:.2g}, not {target_fmr:g}; "
             "choose a higher target, or calibrate on more people"
         )
     return assessment, [Refusal("poor_probe", doubt) if doubt else None for doubt in assessment.doubts]

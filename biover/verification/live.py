@@ -86,7 +86,7 @@ class LiveClaim:
 
     def _moves(self, freezing: FreezeDetector) -> bool:
         track = next(track for track in self.capture.tracks if track.box == self._verdict.box)
-        return freezing.moves(track.latest_box or track.box)
+        return freezing.moves(self._observer.stored_box(freezing.latest, track.latest_box or track.box))
 
     def _take(self, frame: Frame | None) -> None:
         """None ends the capture. It is judged again whenever the chosen frames have changed."""

@@ -19,6 +19,7 @@ from biover.types.verdict import Refusal
 from biover.verification import results
 
 MAX_PEOPLE = 50
+ONE_PERSON_FMR = 0.001
 
 
 class Pipeline:
@@ -138,6 +139,16 @@ class Pipeline:
         likeness = np.asarray(self.scorer.call("link", known, face, followed))
         self.scorer.require(results.is_finite(likeness) and not likeness.ndim, "a finite number from link")
         return float(likeness)
+
+    def all_match(self, faces: Sequence[Face]) -> bool:
+        if self.decider.untrained:
+            return False
+        references = [self.extract(self.augment(face)) for face in faces]
+        probes = [reference.take([0]) for reference in references]
+        scores = self.normalise(self.compare(references, probes), references, probes)
+        assessment = self.assess(scores, [probe.condition for probe in probes])
+        others = ~np.eye(len(faces), dtype=bool)
+        return not any(assessment.doubts) and bool(np.all(assessment.fmr[others] <= ONE_PERSON_FMR))
 
     def check(self, presentation: Presentation) -> tuple[Refusal | None, Measures]:
         """The first refusal, if any, and the measures of the checks that passed."""

@@ -6,9 +6,11 @@ from dataclasses import replace
 from biover.components.contracts import Tracking
 from biover.errors import AcquisitionError, InputError
 from biover.media import Source, open_clip
+from biover.toolkit.reframing import Reframed
 from biover.types.capture import Capture, Presentation, Track
-from biover.types.faces import Detection, FaceCrop
+from biover.types.faces import Box, Detection, FaceCrop
 from biover.types.frames import Frame
+from biover.types.framing import Framing
 from biover.types.verdict import Refusal
 from biover.verification import results
 from biover.verification.pipeline import Pipeline, require_few
@@ -25,11 +27,14 @@ class Observer:
         self._tracking: Tracking = pipeline.tracker.call("start", pipeline, selection.region)
         self._given: list[Track] = []
         self._first_number = self._next_number = 0
+        self._framing: Framing | None = None
 
     def update(self, frame: Frame) -> None:
         """Raises `AcquisitionError` once there are too many people."""
         number = self._first_number + frame.index
         self._next_number = number + 1
+        if framing := self._selection.framing(frame):
+            frame, self._framing = Reframed(frame, framing), framing
         if self._selection.face:
             self._given = [self._track_at(self._selection.face, frame)]
             return
@@ -52,10 +57,14 @@ class Observer:
         )
         return tracks
 
+    def stored_box(self, frame: Frame, box: Box) -> Box:
+        """Where one of a track's boxes lies in a frame as it came."""
+        return Reframed(frame, self._framing).source_box(box) if self._framing else box
+
     def capture(self) -> Capture:
         """Everyone so far, each with what the checks make of them."""
         if tracks := self.tracks():
-            return Capture(tuple(map(self._checked, tracks)))
+            return Capture(tuple(self._checked(self._framed(track)) for track in tracks))
         where = " in the region" if self._selection.region.box else ""
         reason = f"no face was found{where}; use a probe that shows one at least 20 px high"
         return Capture(refusal=Refusal("no_face", reason))
@@ -68,6 +77,13 @@ class Observer:
         faces = self._pipeline.align(image, [detection])
         crop = FaceCrop.around(image, detection, max(CONTEXT, self._pipeline.check_context))
         return Track(self._pipeline.extract(faces), tuple(faces), (crop,), (0,), detection.box)
+
+    def _framed(self, track: Track) -> Track:
+        """With the user's corrections, besides any that the tracker made."""
+        if not self._framing:
+            return track
+        rotate = (self._framing.rotate + track.framing.rotate) % 360
+        return replace(track, framing=Framing(self._framing.stretch, rotate))
 
     def _checked(self, track: Track) -> Track:
         if not self._pipeline.checkers:

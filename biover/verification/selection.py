@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from biover.errors import InputError
 from biover.types.faces import Box, Detection
-from biover.types.frames import Region
+from biover.types.frames import Frame, Region
+from biover.types.framing import Framing, parse_aspect
 from biover.verification.claimant import Claimant
 
 
@@ -18,6 +19,8 @@ class ProbeOptions(TypedDict, total=False):
     region: Sequence[float] | None  # x, y, width and height
     start: float | None  # seconds
     end: float | None
+    aspect: str | float | None  # the picture's true shape as it is stored, such as "16:9"
+    rotate: int | None  # degrees clockwise
 
 
 class ClaimOptions(ProbeOptions, total=False):
@@ -32,6 +35,8 @@ class Selection:
     region: Region
     start: float | None
     end: float | None
+    aspect: float | None
+    rotate: int
 
     @classmethod
     def of(
@@ -40,11 +45,23 @@ class Selection:
         region: Sequence[float] | None = None,
         start: float | None = None,
         end: float | None = None,
+        aspect: str | float | None = None,
+        rotate: int | None = None,
     ) -> Self:
         if eyes is not None and region is not None:
             raise InputError("give either eye positions or a region, not both")
         face = None if eyes is None else Detection.at(eyes)
-        return cls(face, Region(None if region is None else _box(region)), start, end)
+        box, shape = (
+            None if region is None else _box(region),
+            None if aspect is None else parse_aspect(aspect),
+        )
+        return cls(face, Region(box), start, end, shape, Framing(rotate=(rotate or 0) % 360).rotate)
+
+    def framing(self, frame: Frame) -> Framing | None:
+        """What the user asks to have done to the frame, if anything."""
+        if self.aspect is None and not self.rotate:
+            return None
+        return Framing(1.0 if self.aspect is None else self.aspect * frame.height / frame.width, self.rotate)
 
 
 def _box(region: Sequence[float]) -> Box:

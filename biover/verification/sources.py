@@ -1,16 +1,14 @@
 """Telling live sources from files."""
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
 from biover.errors import InputError
 from biover.media import Input, Source
 from biover.media.addresses import is_live, public_name
+from biover.media.inputs import is_pixels
 
 if TYPE_CHECKING:
     from biover.media.camera import Camera
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 #: A file or picture, a camera or its address, or any iterable of pictures.
 Probe: TypeAlias = "Source | Camera | Iterable[Source]"
 
-_WHOLE = (str, bytes, bytearray, memoryview, os.PathLike, np.ndarray, Input, io.IOBase)
+_WHOLE = (str, bytes, bytearray, memoryview, os.PathLike, Input)
 
 
 def is_camera(probe: object) -> bool:
@@ -26,7 +24,9 @@ def is_camera(probe: object) -> bool:
 
 
 def is_stream(probe: object) -> bool:
-    return isinstance(probe, Iterable) and not isinstance(probe, _WHOLE)
+    return isinstance(probe, Iterable) and not (
+        isinstance(probe, _WHOLE) or is_pixels(probe) or hasattr(probe, "read")
+    )
 
 
 def live_probe(probes: Sequence[Probe]) -> "Probe | None":

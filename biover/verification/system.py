@@ -72,7 +72,7 @@ class System:
         return self.pipeline.augment(portrait.face)
 
     def enrol(
-        self, *photos: Source | Portrait, eyes: ArrayLike | None = None, face: int | None = None
+        self, *photos: "Source | Portrait", eyes: ArrayLike | None = None, face: int | None = None
     ) -> Template:
         """Make a template from photos of one person. Raises `AcquisitionError` if one has no usable face."""
         _check_count(photos, eyes, "enrol needs a photo")
@@ -118,14 +118,18 @@ class System:
         claimant: Claimant | None = None,
         region: Sequence[float] | None = None,
         timeout: float | None = None,
+        aspect: str | float | None = None,
+        rotate: int | None = None,
     ) -> LiveClaim:
         """Begin a claim whose frames the caller feeds one by one."""
         judge = functools.partial(self.judge, template, fmr=fmr, claimant=claimant)
-        return LiveClaim(Observer(self.pipeline, Selection.of(region=region)), judge, timeout)
+        return LiveClaim(
+            Observer(self.pipeline, Selection.of(region=region, aspect=aspect, rotate=rotate)), judge, timeout
+        )
 
     def compare(
         self,
-        photo: Source | list[Source],
+        photo: "Source | list[Source]",
         *probes: Probe,
         photo_eyes: ArrayLike | None = None,
         face: int | None = None,

@@ -30,6 +30,7 @@ def verdict_of(
         box=track.box,
         span=track.span,
         frames=track.frames,
+        framing=track.framing,
         seen=tuple(
             Seen(person.box, person.frames[0], person.span, refusal.code if refusal else None)
             for person, refusal in zip(capture.tracks, refusals, strict=True)

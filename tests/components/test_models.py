@@ -131,3 +131,20 @@ def test_an_installed_plugin_cannot_swap_a_models_weights(tmp_path, monkeypatch,
     done = run("models", "fetch", env=os.environ | {"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 2
     assert "rival and biover offer different models named 'sface'" in done.stderr
+
+
+def test_the_hubs_telemetry_is_off_for_a_download_though_the_host_imported_it_first(
+    empty, originals, monkeypatch
+):
+    from huggingface_hub import constants
+
+    seen = []
+
+    def download(*_, **__):
+        seen.append(constants.HF_HUB_DISABLE_TELEMETRY)
+        return originals["yunet"]
+
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    biover.model_path("yunet")
+    assert (seen, constants.HF_HUB_DISABLE_TELEMETRY) == ([True], False)

@@ -213,7 +213,7 @@ def test_limits_apply_before_decoding(photo, tmp_path):
     png = bytearray(encoded(photo, "PNG"))
     png[16:24] = struct.pack(">II", 20000, 20000)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
-    assert "limit of 250 megapixels" in refusal(png)
+    assert "limit of 150 megapixels" in refusal(png)
     pdf = encoded(photo, "PDF").replace(b"/Width 140\n/Height 180", b"/Width 99999/Height 9999")
     assert "limit of 250 megapixels" in refusal(pdf)
     for kind in "PDF", "TIFF":

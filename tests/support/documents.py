@@ -81,3 +81,13 @@ def dg2(*records):
     header = tlv("A1", tlv("87", b"\1\1"), tlv("88", b"\0\x08"))
     faces = [tlv("7F60", header, record) for record in records]
     return tlv("75", tlv("7F61", tlv("02", bytes([len(faces)])), *faces))
+
+
+def pdf_of(*objects):
+    """Of numbered objects, with the catalogue first. A stream is a pair of its keys and its data."""
+    parts = [b"%PDF-1.7\n"]
+    for number, body in enumerate(objects, 1):
+        if isinstance(body, tuple):
+            body = b"<<%b/Length %d>>\nstream\n%b\nendstream" % (body[0], len(body[1]), body[1])
+        parts.append(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+    return b"".join(parts) + b"trailer\n<</Root 1 0 R>>\n%%EOF"

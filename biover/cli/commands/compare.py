@@ -27,6 +27,8 @@ def compare(
     start: options.Start = None,
     end: options.End = None,
     timeout: options.Timeout = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = None,
     evidence: options.Evidence = None,
     as_json: options.Json = False,
 ) -> None:
@@ -44,6 +46,8 @@ def compare(
         start=start,
         end=end,
         timeout=timeout,
+        aspect=aspect,
+        rotate=rotate,
     )
     points = options.eye_points(photo_eyes, "--photo-eyes")
     case = biover.load(config).compare(photo, *probes, photo_eyes=points, face=face, **claim.options)

@@ -20,6 +20,8 @@ def verify(
     start: options.Start = None,
     end: options.End = None,
     timeout: options.Timeout = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = None,
     evidence: options.Evidence = None,
     as_json: options.Json = False,
 ) -> None:
@@ -34,6 +36,8 @@ def verify(
         start=start,
         end=end,
         timeout=timeout,
+        aspect=aspect,
+        rotate=rotate,
     )
     mistaken = galleries.names_file(id)  # then a missing gallery is not the error to report
     with galleries.open_gallery(gallery, config, create=mistaken) as opened:

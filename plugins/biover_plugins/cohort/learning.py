@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biover import CohortFace, Features, Floats, InputError, State
+from biover import ALTERATIONS, CohortFace, Features, Floats, InputError, State
 from biover.toolkit import cluster, unit
 from biover_plugins.cohort.space import size_terms, smallness, unit_parts
 
 MIN_PEOPLE = 8  # in any mean that is kept
 MAX_EMBEDDING, MAX_DIMENSIONS = 512, 224  # a longer embedding, and any map, is reduced to the second
 #: How strongly the mean shifts of variants and of sites, and the cohort's own main directions, are damped.
-VARIANT_DAMPING, SITE_DAMPING, WHITENING = 6.0, 3.0, 0.3
+VARIANT_DAMPING, SITE_DAMPING, WHITENING = 4.0, 2.0, 0.2
 #: People for each centre: in the main cohort, and in a small site or a small cohort.
 PEOPLE_A_CENTRE, PEOPLE_A_CENTRE_IF_FEW, FEW = 30, 11, 2000
 
@@ -26,7 +26,7 @@ def fit_space(faces: Sequence[CohortFace], boundary: int) -> State:
     unaltered = clean | (main & [face.variant.startswith("small") for face in faces])
     means = np.linalg.lstsq(terms[unaltered], vectors[unaltered], rcond=1e-3)[0]
     centred = vectors - terms @ means
-    variants, sites = _mean_shifts(faces, centred)
+    variants, sites, traits = _mean_shifts(faces, centred)
     embedding, feature_map = slice(0, boundary), slice(boundary, None)
     # A few people can't show which of an embedding's directions are idle, so a usual one keeps them all.
     axes = (
@@ -42,6 +42,7 @@ def fit_space(faces: Sequence[CohortFace], boundary: int) -> State:
     return {
         "means": means,
         "embedding": (axes @ damping(embedding, axes)).astype(np.float16),
+        "traits": unit(traits[:, embedding]).T.astype(np.float16),
         "basis": basis.astype(np.float16),
         "map": damping(feature_map, basis).astype(np.float16),
         "whitening": (1 / np.sqrt(variances * len(variances))).astype(np.float32),
@@ -73,14 +74,15 @@ def _strata(faces: Sequence[CohortFace]) -> dict[tuple[str, str, int], list[int]
     return strata
 
 
-def _mean_shifts(faces: Sequence[CohortFace], centred: Floats) -> tuple[Floats, Floats]:
-    """A row for each stratum of the main cohort, and one for each of the other sites'."""
+def _mean_shifts(faces: Sequence[CohortFace], centred: Floats) -> tuple[Floats, Floats, Floats]:
+    """A row for each stratum: of the main cohort, of the other sites, and of the main one's alterations."""
     strata = {key: members for key, members in _strata(faces).items() if len(members) >= MIN_PEOPLE}
     means = np.array([centred[members].mean(axis=0) for members in strata.values()]).reshape(
         -1, centred.shape[1]
     )
     from_site = np.array([bool(site) for site, *_ in strata], bool)
-    return means[~from_site], means[from_site]
+    altered = np.array([variant in ALTERATIONS for _, variant, _ in strata], bool)
+    return means[~from_site], means[from_site], means[altered & ~from_site]
 
 
 def _principal_axes(rows: Floats) -> tuple[Floats, Floats]:

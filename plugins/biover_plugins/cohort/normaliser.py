@@ -18,9 +18,13 @@ from biover_plugins.cohort.learning import fit_centres, fit_space
 from biover_plugins.cohort.mixing import fit_mix
 from biover_plugins.cohort.space import MAX_VIEW_PX, Points, Space, product, smallness
 
-MAP_WEIGHTS = 0.05, 0.3  # beside the embedding's 1, for a large probe and for a tiny one
 VIEW_WEIGHT = 0.8  # of the reference's low-resolution views beside its photos' 1, for a tiny probe
-SHARED_LOOK = 0.12, 0.5  # the whitened maps' likeness at which the discount starts, and at which it stops
+MAP_WEIGHTS = 0.05, 0.3  # beside the embedding's 1, for a large probe and for a tiny one
+SHARED_LOOK_FROM = (
+    0.33,
+    0.22,
+)  # the whitened maps' likeness at which its discount starts, for those two probes
+TRAIT_FROM = 0.15  # the cosine with a trait's direction from which a face counts as having it
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +41,16 @@ class CohortNormaliser(ArrayState):
         neighbours: Annotated[int, Field(ge=1, description="The centres that measure crowding.")] = 6,
         site_gain: Annotated[
             float, Field(gt=0, description="On a small site's centres, which understate its crowding.")
-        ] = 1.5,
+        ] = 1.35,
         shared_look: Annotated[
             float, Field(ge=0, description="The discount for feature maps that share an unusual look.")
-        ] = 0.2,
+        ] = 0.45,
+        shared_trait: Annotated[
+            float, Field(ge=0, description="The discount for a known trait or damage that both faces have.")
+        ] = 2.0,
     ) -> None:
-        self.neighbours, self.site_gain, self.shared_look = neighbours, site_gain, shared_look
+        self.neighbours, self.site_gain = neighbours, site_gain
+        self.shared_look, self.shared_trait = shared_look, shared_trait
 
     def learn(self, cohort: Cohort) -> None:
         rows = Features.concatenate([face.features for face in cohort.faces])
@@ -70,11 +78,12 @@ class CohortNormaliser(ArrayState):
         view_weight, map_weight = VIEW_WEIGHT * small, np.interp(small, (0, 1), MAP_WEIGHTS)
         cosine = _cosine(photos.embedding, views.embedding, frames.embedding, view_weight)
         discount = (self._crowding(photos)[:, None] + self._crowding(frames)) / 2
+        discount += self.shared_trait * _shared_traits(photos, frames)
         if frames.map.size:
             of_maps = _cosine(photos.map, views.map, frames.map, view_weight)
             cosine = (cosine + map_weight * of_maps) / (1 + map_weight)
-            shared = (photos.whitened @ frames.whitened.T).clip(*SHARED_LOOK) - SHARED_LOOK[0]
-            discount += self.shared_look * shared
+            look = photos.whitened @ frames.whitened.T - np.interp(small, (0, 1), SHARED_LOOK_FROM)
+            discount += self.shared_look * np.maximum(look, 0)
         return cosine, discount
 
     def _pooled(self, people: Sequence[Features], *weighings: Callable[[Features], Floats]) -> list[Points]:
@@ -103,6 +112,12 @@ def _frame_weights(probe: Features) -> Floats:
     """A tiny frame counts for 0.4 of a large one, and a turned one for 0.3 of a frontal one."""
     turned = np.array([min(abs(condition.yaw) / 50, 1) for condition in probe.conditions], np.float32)
     return (1 - 0.6 * smallness(probe.conditions)) * (1 - 0.7 * turned)
+
+
+def _shared_traits(references: Points, probes: Points) -> Floats:
+    """0 unless both faces of a pair have one trait, so a holder who puts on glasses pays nothing."""
+    first, second = (np.maximum(side.traits - TRAIT_FROM, 0) ** 2 for side in (references, probes))
+    return np.sqrt(first @ second.T)
 
 
 def _cosine(photos: Floats, views: Floats, probes: Floats, view_weight: Floats) -> Floats:

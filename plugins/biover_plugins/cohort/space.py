@@ -37,15 +37,16 @@ class Points:
     embedding: Floats
     map: Floats
     whitened: Floats  # the map, scaled so that clean faces vary alike in every direction
+    traits: Floats  # the embedding's cosine with the mean shift of each trait and kind of damage
 
     def pooled(self, weights: Floats, starts: NDArray[np.intp]) -> "Points":
         """The weighted mean of each run of rows. A run with no weight gives zeros."""
         totals = np.maximum(np.add.reduceat(weights, starts), 1e-9)[:, None]
-        embedding, feature_map, whitened = (
+        embedding, feature_map, whitened, traits = (
             np.add.reduceat(rows * weights[:, None], starts) / totals
-            for rows in (self.embedding, self.map, self.whitened)
+            for rows in (self.embedding, self.map, self.whitened, self.traits)
         )
-        return Points(unit(embedding), unit(feature_map), whitened)
+        return Points(unit(embedding), unit(feature_map), whitened, traits)
 
 
 class Space:
@@ -63,10 +64,11 @@ class Space:
         )
         embedding, feature_map = centred[:, :boundary], centred[:, boundary:]
         components = product(feature_map, arrays["basis"])
-        # An inner product of these is that of the whitened maps, less what the basis leaves out.
-        whitened = components * arrays["whitening"]
         return Points(
-            unit(product(embedding, arrays["embedding"])), unit(product(components, arrays["map"])), whitened
+            embedding=unit(product(embedding, arrays["embedding"])),
+            map=unit(product(components, arrays["map"])),
+            whitened=components * arrays["whitening"],
+            traits=product(unit(embedding), arrays["traits"]),
         )
 
 

@@ -86,9 +86,7 @@ class Calibration:
         terms = self.coverage.terms(points)
         widening = 1 + CAUTION * np.linalg.norm(self.coverage.beyond(points), axis=1)
         standard = self.quantiles.standardise(scores, terms, widening)
-        share = self.tail.share(standard)
-        # One standard error on top, so that a small calibration errs on the safe side.
-        share += np.sqrt(share * (1 - share) / self.support.comparisons)
+        share = _cautious(self.tail.share(standard), self.support.comparisons)
         if not self.ratio:
             return share, np.zeros_like(share)
         log10_lr = self.ratio.log10_lr(self.tail.normalise(standard), terms[:, _LINEAR])
@@ -100,7 +98,7 @@ class Calibration:
         if not (self.holder_quantiles and self.holder_tail):
             return None
         standard = self.holder_quantiles.standardise(-scores, self.coverage.terms(points)[:, _QUADRATIC])
-        return self.holder_tail.share(standard)
+        return _cautious(self.holder_tail.share(standard), self.support.people)
 
     def state(self) -> State:
         parts = {prefix: part for prefix, part in zip(_PARTS, vars(self).values(), strict=True) if part}
@@ -111,6 +109,11 @@ class Calibration:
     @classmethod
     def restored(cls, state: State) -> Self:
         return cls(*(_restored(state, prefix, kind) for prefix, kind in _PARTS.items()))
+
+
+def _cautious(share: Floats, count: Floats) -> Floats:
+    """With one standard error on top, so that a small calibration errs on the safe side."""
+    return np.minimum(share + np.sqrt(share * (1 - share) / count), 1)
 
 
 def _restored(state: State, prefix: str, kind: Any) -> Any:

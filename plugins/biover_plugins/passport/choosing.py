@@ -1,7 +1,7 @@
 """Which of the faces in a document is the holder's."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +10,7 @@ import numpy as np
 from biover import AcquisitionError, Detection, Image
 from biover_plugins.passport.limits import inner_face
 
+MAX_PRINTS = 32  # of one person, as on a sheet of passport photos
 _LIKE_SIZE = 2 / 3
 _GHOST_INK = 0.6  # of the darkest face's
 
@@ -28,7 +29,12 @@ class Candidate:
         return cls(page, detection, size, 255 - float(np.percentile(inner_face(image, detection), 1)))
 
 
-def choose(candidates: Sequence[Candidate], number: int | None, confidence_margin: float) -> Candidate:
+def choose(
+    candidates: Sequence[Candidate],
+    number: int | None,
+    confidence_margin: float,
+    one_person: Callable[[list[Candidate]], bool],
+) -> Candidate:
     """Face `number`, counted from 1 by page and from the left, or else the one that stands out."""
     if not candidates:
         raise AcquisitionError(
@@ -45,15 +51,15 @@ def choose(candidates: Sequence[Candidate], number: int | None, confidence_margi
             )
         return faces[number - 1]
     largest = max(face.size for face in faces)
-    rivals = [n for n, face in enumerate(faces, 1) if face.size >= _LIKE_SIZE * largest]
-    if len(rivals) > 1:
+    rivals = [face for face in faces if face.size >= _LIKE_SIZE * largest]
+    if len(rivals) > MAX_PRINTS or (len(rivals) > 1 and not one_person(rivals)):
         order = "by page, then from the left" if faces[0].page != faces[-1].page else "from the left"
         raise AcquisitionError(
             f"the reference shows {len(rivals)} faces of like size, so it is ambiguous; "
             f"choose one by its number (1 to {len(faces)}, counted {order})",
             code="ambiguous_reference",
         )
-    return faces[rivals[0] - 1]
+    return max(rivals, key=lambda face: face.size * face.detection.confidence**2)
 
 
 def _real(candidates: Sequence[Candidate], confidence_margin: float) -> list[Candidate]:

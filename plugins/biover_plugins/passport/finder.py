@@ -42,7 +42,12 @@ class PassportFinder(Settings):
             image, detections = search(steps, scan, self.upright_confidence)
             for detection in detections:
                 cutouts[Candidate.of(page, image, detection)] = _Cutout.of(image, detection, detections)
-        holder = cutouts[choose(list(cutouts), number, self.confidence_margin)]
+
+        def one_person(rivals: list[Candidate]) -> bool:
+            chosen = (cutouts[rival] for rival in rivals)
+            return steps.all_match([steps.align(cutout.image, [cutout.detection])[0] for cutout in chosen])
+
+        holder = cutouts[choose(list(cutouts), number, self.confidence_margin, one_person)]
         roll = measure_roll(holder.image, holder.detection)
         return self._portrait(steps, self._level(steps, holder, roll), roll)
 

@@ -60,6 +60,7 @@ class _Person:
             self.span,
             in_view=tuple(self.in_view),
             latest_box=self.last.box,
+            framing=kept[0].framing,
         )
 
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from biover import Box, Detection, Face, FaceCrop, Features, Image, Steps
+from biover import Box, Detection, Face, FaceCrop, Features, Framing, Image, Steps
 from biover.toolkit import blend_fields, is_interlaced
 
 FULL_EYE_DISTANCE = 40  # px; a larger face tells little more
@@ -21,6 +21,7 @@ class Observation:
     tracklet: object = None  # the same for observations that motion links; None in a still
     span: tuple[float, float] | None = None  # the segment of the tracklet that this was the best frame of
     in_view: tuple[int, int] | None = None  # the numbers of that segment's first and last frames
+    framing: Framing = field(default_factory=Framing)
 
     @property
     def quality(self) -> float:

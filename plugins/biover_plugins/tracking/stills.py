@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from biover import Box, Detection, FaceCrop, Frame, Image, Region, Steps
-from biover.toolkit import TURNS, Orientation, quarter_turns
+from biover import Box, Detection, FaceCrop, Frame, Framing, Image, Region, Steps
+from biover.toolkit import BY_DEGREES, TURNS, Orientation, quarter_turns
 from biover_plugins.tracking.observations import Observation, align_and_extract, detect_deinterlaced
 from biover_plugins.tracking.settings import Settings
 
 # A detector also fires on a large face that lies on its side, but less surely, and calls it frontal.
 LARGE_PX, FRONTAL_DEGREES = 90, 35
+_DEGREES = {turn: degrees for degrees, turn in BY_DEGREES.items()}
 
 
 def observe_still(
@@ -20,7 +21,9 @@ def observe_still(
     admitted = [detection for detection in found if region.admits(boxes[detection])]
     for detection, (face, features) in zip(admitted, align_and_extract(steps, image, admitted), strict=True):
         crop = FaceCrop.around(image, detection, max(settings.context, steps.check_context))
-        yield Observation(number, boxes[detection], crop, face, features)
+        yield Observation(
+            number, boxes[detection], crop, face, features, framing=Framing(rotate=_DEGREES[turn])
+        )
 
 
 def _upright(

@@ -75,8 +75,12 @@ class Tracklets:
         self._tracklets: list[_Tracklet] = []
         self._interval, self._next_sweep = 0.0, -math.inf
 
+    def is_due(self, time: float) -> bool:
+        """Whether a frame at that time would be swept."""
+        return time >= self._next_sweep
+
     def update(self, frame: Frame, number: int, time: float) -> Iterator[Observation]:
-        if time < self._next_sweep:
+        if not self.is_due(time):
             return
         for tracklet in self._tracklets:
             if time - tracklet.since >= tracklet.segment:

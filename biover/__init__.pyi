@@ -46,6 +46,7 @@ from .gallery import Gallery as Gallery
 from .gallery import GalleryError as GalleryError
 from .gallery import GalleryKeyError as GalleryKeyError
 from .gallery import IdExistsError as IdExistsError
+from .gallery import SuspendedError as SuspendedError
 from .gallery import UnknownIdError as UnknownIdError
 from .generation import FaceGenerator as FaceGenerator
 from .generation import Photo as Photo

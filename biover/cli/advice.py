@@ -7,7 +7,10 @@ _ADVICE = {
     "no_such_face": "give it as --face N",
     "uncalibrated": "run `biover calibrate`",
     "unknown_id": "see `biover gallery list`, or enrol them",
-    "expired": "enrol again with --replace",
+    "expired": "run `biover gallery renew`, or pass --replace with a new --expires",
+    "no_gallery": "check --gallery; `biover enrol` or `biover serve --create` makes one",
+    "suspended": "run `biover gallery resume`",
+    "different_person": "if it is the same person, pass --force",
     "id_exists": "pass --add for a further photo, or --replace",
     "nobody_to_add_to": "check the id, or leave out --add",
 }

@@ -1,6 +1,7 @@
 """What `verify` and `compare` share: the probe's options, and the evidence."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from biover import Case
 
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+_MARK = "Evidence drawn by biover"  # in the file's metadata, so that only such a file is ever replaced
 
 
 class Claim:
@@ -32,6 +34,8 @@ class Claim:
         options.spare(list(map(Path, probes)), evidence, "--evidence")
         if evidence and evidence.suffix.lower() not in _FORMATS:
             raise InputError(f"--evidence writes a .png or .jpg file, not {evidence.name}")
+        if evidence and evidence.is_file() and _MARK.encode() not in _start_of(evidence):
+            raise InputError(f"{evidence} exists and is not evidence that biover drew; choose another name")
         self.evidence = evidence
         self.options: dict[str, Any] = {
             "fmr": options.rate(fmr),
@@ -45,9 +49,19 @@ class Claim:
         """Draw the evidence if it was asked for, print the verdict, and exit."""
         if self.evidence:
             import PIL.Image
+            import PIL.PngImagePlugin
 
             image = biover.draw_evidence(case.system, case.portrait, case.capture, case.verdict)
-            file = io.BytesIO()
-            PIL.Image.fromarray(image).save(file, _FORMATS[self.evidence.suffix.lower()])
+            file, text = io.BytesIO(), PIL.PngImagePlugin.PngInfo()
+            text.add_text("Comment", _MARK)
+            PIL.Image.fromarray(image).save(
+                file, _FORMATS[self.evidence.suffix.lower()], comment=_MARK, pnginfo=text
+            )
             biover.write_atomically(self.evidence, file.getvalue(), mode=0o600)
         announce(case.verdict, as_json, self.evidence)
+
+
+def _start_of(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(1024)
+    return b""

@@ -34,8 +34,9 @@ SystemOption = Annotated[
 Add = Annotated[bool, typer.Option("--add", help="Add to the photos of an id that exists.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace an id that exists.")]
 Expires = Annotated[
-    str | None, typer.Option(metavar="WHEN", help="The last day, as 2035-01-31, or a span, as 90d.")
+    str | None, typer.Option(metavar="WHEN", help="The last day, as 2035-01-31, a span, as 90d, or never.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Take a photo even if it seems to show someone else.")]
 NoPortrait = Annotated[
     bool, typer.Option("--no-portrait", help="Keep no picture, and so do without `gallery migrate`.")
 ]

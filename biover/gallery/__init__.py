@@ -2,7 +2,14 @@
 
 from biover.gallery.enrolment import Enrolment
 from biover.gallery.entries import Entry, Event, clean_id, parse_expiry
-from biover.gallery.errors import ExpiredError, GalleryError, GalleryKeyError, IdExistsError, UnknownIdError
+from biover.gallery.errors import (
+    ExpiredError,
+    GalleryError,
+    GalleryKeyError,
+    IdExistsError,
+    SuspendedError,
+    UnknownIdError,
+)
 from biover.gallery.gallery import Gallery
 from biover.gallery.results import Enrolled, Reference
 
@@ -17,6 +24,7 @@ __all__ = [
     "GalleryKeyError",
     "IdExistsError",
     "Reference",
+    "SuspendedError",
     "UnknownIdError",
     "clean_id",
     "parse_expiry",

@@ -1,7 +1,6 @@
 """Copying a gallery as it is at one moment, while others write to it."""
 
 import contextlib
-import tempfile
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -28,24 +27,34 @@ def _copy_to_file(source: Connection, path: Path) -> None:
             if taken.exists():
                 raise GalleryError(f"{taken} exists, and a backup overwrites nothing; choose another name")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".biover-") as folder:
-            draft = SQLite(Path(folder, "draft"))
-            draft.name = str(path)
+        draft = SQLite(Path(f"{path}.partial"))
+        draft.name = str(path)
+        try:
+            _remove(draft.path)  # of a backup that was killed
             _copy_rows(source, draft)
             draft.path.rename(path)
+        finally:
+            _remove(draft.path)
         sync_folder(path.parent)
     except OSError as error:
         raise GalleryError(f"cannot write {path}: {cause(error)}; choose another place") from None
 
 
+def _remove(draft: Path) -> None:
+    for suffix in "", "-wal", "-shm", "-lock":
+        Path(f"{draft}{suffix}").unlink(missing_ok=True)
+
+
 def _copy_rows(source: Connection, target: Database) -> None:
+    """People's keys go in last, so a draft that a kill leaves behind holds nothing that can be read."""
+    tables = [table for table in schema.metadata.sorted_tables if table is not schema.slots]
     with contextlib.closing(target):
         target.prepare()
         with target.transaction(write=True) as connection:
             if target.holds_gallery(connection):
                 raise GalleryError(f"{target.name} holds a gallery already; choose an empty database")
             schema.metadata.create_all(connection, checkfirst=False)
-            for table in schema.metadata.sorted_tables:
+            for table in (*tables, schema.slots):
                 query = select(table).order_by(*table.primary_key).execution_options(yield_per=200)
                 with source.execute(query) as result:
                     for rows in result.partitions():

@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from os import PathLike
 from pathlib import Path
 
 from biover.errors import AcquisitionError, InputError
 from biover.gallery.enrolment import Enrolment, check_photos, digest, find_mismatches
-from biover.gallery.entries import Expiry, future_expiry, parse_expiry
+from biover.gallery.entries import NEVER, Expiry, future_expiry, parse_expiry
 from biover.gallery.errors import IdExistsError, UnknownIdError
 from biover.gallery.gallery import Gallery
 from biover.gallery.roster import read_roster
@@ -24,6 +24,7 @@ from biover.workers import map_items
 _MISMATCH = (
     "it does not match the id's other photos; if it is someone else, remove it and replace the enrolment"
 )
+_RESUMED = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Problem:
 class Report:
     enrolled: int = 0
     skipped: int = 0  # people whom an earlier run had enrolled from the same files
+    renewed: int = 0  # of those, the ones who got a new expiry
     failures: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)  # of photos that were enrolled all the same
 
@@ -49,6 +51,7 @@ class _Task:
     existing: Existing
     expires: datetime | None
     keep_portraits: bool
+    force: bool
     earlier: Template | None = None  # what photos that are added should match
 
 
@@ -66,6 +69,7 @@ def enrol_all(
     existing: Existing = "refuse",
     expires: Expiry = None,
     keep_portraits: bool = True,
+    force: bool = False,
     scheduler: str | None = None,
 ) -> Report:
     """Enrol each person from all their photos or not at all. Run it again to resume."""
@@ -75,11 +79,11 @@ def enrol_all(
         for id, samples in progress(roster.items(), "Enrolling", len(roster)):
             with _noting(report.failures, id, samples):
                 check_photos(len(samples))
-                task = _Task(id, samples, existing, _expiry(samples) or default_expiry, keep_portraits)
+                task = _Task(id, samples, existing, _expiry(samples) or default_expiry, keep_portraits, force)
                 if remaining := _remaining(gallery, task):
                     yield remaining
                 else:
-                    report.skipped += 1
+                    _pass_over(gallery, task, report)
 
     with contextlib.closing(map_items(_prepare, gallery.system, tasks(), scheduler=scheduler)) as results:
         for result in results:
@@ -108,15 +112,24 @@ def _remaining(gallery: Gallery, task: _Task) -> _Task | None:
     if not (entry := gallery.get(task.id)):
         return replace(task, existing="refuse")
     digests = [digest(sample.path) or None for sample in task.samples]
+    if task.expires is None:
+        check_unexpired(entry)
     if task.existing == "replace":
-        wanted = tuple(digests), task.expires and task.expires.date(), task.keep_portraits
-        found = entry.digests, entry.expires and entry.expires.date(), entry.portraits > 0
-        return None if wanted == found and not entry.expired else task
-    check_unexpired(entry)
+        return None if (tuple(digests), task.keep_portraits) == (entry.digests, entry.portraits > 0) else task
     new = [sample for sample, name in zip(task.samples, digests, strict=True) if name not in entry.digests]
     if new and task.existing == "refuse":
         raise IdExistsError(f"{task.id!r} is already enrolled from other photos")
     return replace(task, samples=new, earlier=gallery.reference(task.id).template) if new else None
+
+
+def _pass_over(gallery: Gallery, task: _Task, report: Report) -> None:
+    """Someone who has these photos already still gets the expiry that is asked for."""
+    entry = gallery.get(task.id)
+    # A span such as 30d ends a little later each time, so a run that is resumed would renew everyone.
+    if task.expires and entry and not timedelta(0) <= task.expires - (entry.expires or NEVER) < _RESUMED:
+        gallery.renew(task.id, task.expires)
+        report.renewed += 1
+    report.skipped += 1
 
 
 def _prepare(system: System, task: _Task) -> _Result:
@@ -129,7 +142,7 @@ def _prepare(system: System, task: _Task) -> _Result:
     if not failures:
         with _noting(failures, task.id, task.samples):
             paths = [sample.path for sample in task.samples]
-            mismatched = find_mismatches(system, portraits, task.earlier)
+            mismatched = find_mismatches(system, portraits, task.earlier, task.force)
             warnings = [
                 Problem(task.id, task.samples[index].key, "mismatch", _MISMATCH) for index in mismatched
             ]
@@ -150,6 +163,12 @@ def _store(gallery: Gallery, result: _Result, report: Report) -> None:
         report.failures += result.problems
         return
     with _noting(report.failures, task.id, task.samples):
-        gallery.store(task.id, result.enrolment, existing=task.existing, expires=task.expires)
+        try:
+            gallery.store(task.id, result.enrolment, existing=task.existing, expires=task.expires)
+        except IdExistsError:  # another import got there first, which is no failure if it had the same photos
+            if _remaining(gallery, replace(task, existing="refuse")) is not None:
+                raise
+            _pass_over(gallery, task, report)
+            return
         report.enrolled += 1
         report.warnings += result.problems

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from biover.gallery import schema
-from biover.gallery.errors import GalleryError
+from biover.gallery.errors import DamagedGalleryError, GalleryError
 
 #: How many seconds a writer waits for its turn.
 LOCK_TIMEOUT = 60
@@ -27,10 +27,19 @@ class Database(ABC):
     @contextlib.contextmanager
     def transaction(self, *, write: bool = False, sync: bool = True) -> Iterator[Connection]:
         """A commit without `sync` is quick, and outlives the process but perhaps not a power cut."""
-        with self._write_lock if write else contextlib.nullcontext(), self._connection() as connection:
+        with self._writer() if write else contextlib.nullcontext(), self._connection() as connection:
+            self._require_in_place()
             self._begin(connection, write, sync)
             yield connection
             connection.commit()
+            if write:
+                self._require_in_place()
+
+    def _writer(self) -> contextlib.AbstractContextManager[object]:
+        return self._write_lock
+
+    def _require_in_place(self) -> None:  # noqa: B027 (only a file can be swapped)
+        """Raise if what was opened is no longer what its name leads to."""
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -40,7 +49,11 @@ class Database(ABC):
         except SQLAlchemyError as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             line = " ".join(str(cause).partition("\n")[0].split())
-            raise GalleryError(f"cannot use the gallery {self.name}: {line}; {self._advice(cause)}") from None
+            kind = DamagedGalleryError if self._is_damage(cause) else GalleryError
+            raise kind(f"cannot use the gallery {self.name}: {line}; {self._advice(cause)}") from None
+
+    def _is_damage(self, error: BaseException | None) -> bool:
+        return False
 
     def close(self) -> None:
         self.engine.dispose()

@@ -4,17 +4,18 @@ import contextlib
 import logging
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from biover.gallery import keys, schema
 from biover.gallery.database import Database
-from biover.gallery.errors import GalleryError
+from biover.gallery.errors import GalleryError, ReplacedGalleryError
 from biover.gallery.keys import Key
 from biover.gallery.records import Records
 from biover.gallery.systems import Systems, reseal
 from biover.verification.system import System
 
-_STATE = select(schema.state)
+_LAST_EVENT = select(func.coalesce(func.max(schema.audit.c.number), 0))
+_STATE = select(schema.state, _LAST_EVENT.scalar_subquery().label("last_event"))
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class EncryptedStore:
         self.systems = Systems(database.name, system)
         self._exists = False
         self._keys: dict[str, Key] = {}
+        self._written = 0  # the last event that this process knows to be on the disk
 
     def exists(self) -> bool:
         if not self._exists and self.database.exists():
@@ -37,11 +39,13 @@ class EncryptedStore:
     @contextlib.contextmanager
     def records(self, *, write: bool = False, sync: bool = True) -> Iterator[Records]:
         if not self.exists():
-            raise GalleryError(
-                f"there is no gallery at {self.database.name}; check --gallery, or run `biover enrol` first"
-            )
+            raise GalleryError(f"there is no gallery at {self.database.name}", code="no_gallery")
+        written = self._written
         with self.database.transaction(write=write, sync=sync) as connection:
-            yield self._records(connection)
+            yield self._records(connection, written)
+            if write and sync:
+                written = connection.execute(_LAST_EVENT).scalar_one()
+        self._written = max(self._written, written)
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[Records]:
@@ -79,8 +83,10 @@ class EncryptedStore:
             self._keys[key.name] = key
         self.database.empty_log()
 
-    def _records(self, connection: Connection) -> Records:
+    def _records(self, connection: Connection, written: int = 0) -> Records:
         state = connection.execute(_STATE).one()
+        if state.last_event < written:
+            raise ReplacedGalleryError(f"{self.database.name} has gone back to an earlier state; start again")
         if state.version != schema.version():
             schema.version_of(connection, self.database.name)  # raises if a newer biover has upgraded it
         if state.key_name not in self._keys:

@@ -13,6 +13,8 @@ from biover.errors import AcquisitionError, InputError
 from biover.gallery.crops import Crop
 from biover.media import Source
 from biover.storage.files import sha256
+from biover.types.capture import Capture, Track
+from biover.types.faces import FaceCrop
 from biover.types.portrait import Portrait
 from biover.types.template import Template
 from biover.types.verdict import Outcome
@@ -36,10 +38,10 @@ class Enrolment:
         return cls(system.enrol(*portraits), crops, tuple(map(digest, photos)))
 
     def join(self, other: "Enrolment") -> "Enrolment":
+        """Someone who was enrolled without a portrait stays without one."""
         check_photos(len(self.digests) + len(other.digests))
-        return Enrolment(
-            self.template.join(other.template), self.crops + other.crops, self.digests + other.digests
-        )
+        crops = self.crops + other.crops if self.crops else ()
+        return Enrolment(self.template.join(other.template), crops, self.digests + other.digests)
 
 
 def check_photos(photos: int, eyes: object = None) -> None:
@@ -66,21 +68,29 @@ def find_portraits(
     return tuple(portraits)
 
 
-def find_mismatches(system: System, portraits: Sequence[Portrait], earlier: Template | None) -> list[int]:
+def find_mismatches(
+    system: System, portraits: Sequence[Portrait], earlier: Template | None, force: bool = False
+) -> list[int]:
     """The indices of the portraits that don't match the id's earlier template or, without one, the first.
 
-    Two people under one id would both pass. It is only worth a warning, since an old photo may not match.
+    Two people under one id would both pass, so one that is clearly someone else is refused unless `force`.
     """
     others = range(0 if earlier else 1, len(portraits))
     if not others:
         return []
     template = earlier or system.enrol(portraits[0])
+    verdicts = {index: system.judge(template, _as_capture(system, portraits[index])) for index in others}
+    for index, verdict in verdicts.items():
+        if verdict.outcome is Outcome.NO_MATCH and not force:
+            problem = f"photo {index + 1} shows someone else than the id's other photos; nothing was stored"
+            raise InputError(problem, code="different_person")
+    return [index for index, verdict in verdicts.items() if verdict.code in ("no_match", "borderline")]
 
-    def differs(portrait: Portrait) -> bool:
-        verdict = system.verify(template, portrait.image, eyes=portrait.detection.landmarks)
-        return verdict.outcome is Outcome.NO_MATCH
 
-    return [index for index in others if differs(portraits[index])]
+def _as_capture(system: System, portrait: Portrait) -> Capture:
+    """It is no live probe, so the checks for those, such as liveness, must not see it."""
+    features, crop = system.pipeline.extract([portrait.face]), FaceCrop(portrait.image, portrait.detection)
+    return Capture((Track(features, (portrait.face,), (crop,), (0,), portrait.detection.box),))
 
 
 def digest(photo: "Source | Portrait") -> str:

@@ -12,11 +12,14 @@ from biover.errors import InputError
 
 Expiry = datetime | date | str | None
 
+NEVER = datetime.max.replace(tzinfo=UTC)  # an expiry that was given as "never"; None is one that was left out
+
 MAX_ID_LENGTH = 256
 # Controls, line breaks, undecodable bytes, and the marks that reorder the text after them.
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Blanks, and the invisible marks around a pasted id. Joiners stay: some scripts spell with them.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\ufeff"
+_DAYS = re.compile(r"(\d{1,6}) ?d(ays?)?")
 _DATE_FORMS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y"),
     *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
@@ -41,11 +44,13 @@ def now() -> datetime:
 
 
 def parse_expiry(text: str) -> datetime:
-    """Read `90d`, a date (good to the end of that day) or an ISO 8601 time, by default in UTC."""
+    """Read `never`, `90d`, a date (good to the end of that day in UTC), or an ISO 8601 time with its zone."""
     text = text.strip()
+    if text.lower() == "never":
+        return NEVER
     try:
-        if days := re.fullmatch(r"(\d+) ?d(ays?)?", text):
-            return now() + timedelta(days=int(days[1]))
+        if _DAYS.fullmatch(text):
+            return now() + parse_days(text)
         if readings := _dates(text):
             if len(readings) > 1:
                 raise InputError(
@@ -53,11 +58,21 @@ def parse_expiry(text: str) -> datetime:
                 )
             return datetime.combine(readings[0], time.max, UTC)
         moment = datetime.fromisoformat(text)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if not moment.tzinfo:
+            raise InputError(
+                f"the expiry {text!r} has no time zone; add one, as in 2035-01-31T18:00+01:00 or 18:00Z"
+            )
+        return moment.astimezone(UTC)
     except (ValueError, OverflowError):
         raise InputError(
             f"cannot read the expiry {text!r}; write it as 2035-01-31, 2035-01-31T18:00+01:00 or 90d"
         ) from None
+
+
+def parse_days(text: str) -> timedelta:
+    if not (days := _DAYS.fullmatch(text.strip())):
+        raise InputError(f"cannot read {text!r} as a number of days; write it as 30d")
+    return timedelta(days=int(days[1]))
 
 
 def _dates(text: str) -> list[date]:
@@ -94,6 +109,7 @@ class Entry:
     expires: datetime | None
     digests: tuple[str, ...]  # of each photo's file, so that a bulk run knows its own work; "" for an array
     portraits: int  # how many of the photos have a stored crop
+    suspended: bool = False
 
     @property
     def photos(self) -> int:
@@ -110,6 +126,7 @@ class Entry:
             "enrolled": stamp(self.enrolled),
             "expires": self.expires and stamp(self.expires),
             "expired": self.expired,
+            "suspended": self.suspended,
             "photos": self.photos,
             "portraits": self.portraits,
         }
@@ -117,14 +134,14 @@ class Entry:
     def to_bytes(self) -> bytes:
         expires = self.expires and self.expires.isoformat()
         return json.dumps(
-            [self.id, self.enrolled.isoformat(), expires, self.digests, self.portraits]
+            [self.id, self.enrolled.isoformat(), expires, self.digests, self.portraits, self.suspended]
         ).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        id, enrolled, expires, digests, portraits = json.loads(data)
+        id, enrolled, expires, digests, portraits, *later = json.loads(data)
         expires = expires and datetime.fromisoformat(expires)
-        return cls(id, datetime.fromisoformat(enrolled), expires, tuple(digests), portraits)
+        return cls(id, datetime.fromisoformat(enrolled), expires, tuple(digests), portraits, *later)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +149,7 @@ class Event:
     """One line of the audit trail."""
 
     time: datetime
-    action: str  # enrol, add, replace, verify, erase, expire, migrate or rotate-key
+    action: str  # such as enrol, verify, renew, erase or migrate
     id: (
         str | None
     )  # None once the person is erased, for an unknown id, and for what concerns the whole gallery

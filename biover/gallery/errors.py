@@ -31,3 +31,21 @@ class IdExistsError(GalleryError):
     """Somebody is enrolled under this id, and the call neither adds nor replaces."""
 
     code = "id_exists"
+
+
+class SuspendedError(UnknownIdError):
+    """The enrolment under this id is suspended."""
+
+    code = "suspended"
+
+
+class DamagedGalleryError(GalleryError):
+    """The file is no longer a sound database."""
+
+    code = "gallery_damaged"
+
+
+class ReplacedGalleryError(GalleryError):
+    """Another copy was put in the gallery's place while it was open."""
+
+    code = "gallery_replaced"

@@ -3,19 +3,22 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
-from biover.errors import CameraError
-from biover.gallery import backup, keys, migration, rules
+from biover.errors import CameraError, InputError
+from biover.gallery import backup, entries, keys, migration, restoring, rules
 from biover.gallery.encrypted_store import EncryptedStore
 from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
 from biover.gallery.entries import Entry, Event, Expiry, clean_id, future_expiry, now
-from biover.gallery.errors import UnknownIdError
+from biover.gallery.errors import GalleryError, UnknownIdError
 from biover.gallery.locations import Location, database_at
-from biover.gallery.results import Enrolled, Reference
+from biover.gallery.records import PAGE, Records
+from biover.gallery.results import Enrolled, Reference, Restored
 from biover.gallery.rules import Existing
+from biover.gallery.systems import stored_target
 from biover.media import Source
 from biover.types.portrait import Portrait
 from biover.types.verdict import Verdict
@@ -73,6 +76,12 @@ class Gallery:
         with self._store.records() as records:
             return keys.key_location(records.key.name)
 
+    def create(self) -> None:
+        """Make the gallery and its key now, if they are not there, and not at the first enrolment."""
+        if not self._store.exists():
+            with self._store.writing():
+                pass
+
     def check(self) -> None:
         """Raise `GalleryError` unless the gallery exists, and can be read with its key and system."""
         with self._store.records() as records:
@@ -98,15 +107,19 @@ class Gallery:
         keep_portrait: bool = True,
         eyes: ArrayLike | None = None,
         face: int | None = None,
+        force: bool = False,
     ) -> Enrolled:
-        """Enrol photos of one person. If one has no usable face, raise `AcquisitionError`."""
+        """Enrol photos of one person. If one has no usable face, raise `AcquisitionError`.
+
+        One that is clearly of someone else than the id's others raises `InputError`, unless `force`.
+        """
         id, expires = clean_id(id), future_expiry(expires)
         check_photos(len(photos), eyes)
         rules.check_existing(id, id in self, existing)
         system = self.system
         earlier = self.reference(id).template if existing == "add" else None
         portraits = find_portraits(system, photos, eyes, face)
-        mismatched = find_mismatches(system, portraits, earlier)
+        mismatched = find_mismatches(system, portraits, earlier, force)
         enrolment = Enrolment.of(system, portraits, photos, keep_portrait)
         stored = self.store(id, enrolment, existing=existing, expires=expires)
         for index in mismatched:
@@ -125,13 +138,44 @@ class Gallery:
             self._systems.require(records, template.system, template.fingerprint)
             number = records.number(id)
             rules.check_existing(id, number is not None, existing)
+            before = None if number is None else _entry_unless_damaged(records, id)
             if existing == "add":
                 person = rules.current(records, id)
+                if (
+                    all(enrolment.digests)
+                    and set(enrolment.digests) <= set(person.entry.digests)
+                    and not expires
+                ):
+                    return Enrolled(person.entry, False)
                 earlier = Enrolment(records.template(person), records.crops(person), person.entry.digests)
-                enrolment, expires = earlier.join(enrolment), expires or person.entry.expires
-            entry = Entry(id, now(), expires, enrolment.digests, len(enrolment.crops))
+                enrolment = earlier.join(enrolment)
+            expires, suspended = rules.kept_expiry(before, expires), bool(before and before.suspended)
+            entry = Entry(id, now(), expires, enrolment.digests, len(enrolment.crops), suspended)
             records.log("enrol" if number is None else existing, records.put(number, entry, enrolment))
         return Enrolled(entry, number is None)
+
+    def renew(self, id: str, expires: Expiry) -> Entry:
+        """Give a person a new expiry, or "never", without their photo. They may have expired already."""
+        if expires is None:
+            raise InputError("a renewal needs an expiry, such as 90d, 2035-01-31 or never")
+        return self._amend(id, "renew", expires=rules.kept_expiry(None, future_expiry(expires)))
+
+    def suspend(self, id: str) -> Entry:
+        """Refuse a person's claims until `resume`, and keep their data."""
+        return self._amend(id, "suspend", suspended=True)
+
+    def resume(self, id: str) -> Entry:
+        return self._amend(id, "resume", suspended=False)
+
+    def _amend(self, id: str, action: str, **changes: Any) -> Entry:
+        id = self._known(id)
+        with self._store.records(write=True) as records:
+            if not (person := records.find(id)):
+                raise rules.unknown(id)
+            entry = replace(person.entry, **changes)
+            records.put_entry(person, entry)
+            records.log(action, person.number)
+        return entry
 
     def verify(self, id: str, *probes: Probe, **options: Unpack[ClaimOptions]) -> Verdict:
         """Check the claim to be `id`, and record the verdict. The options are those of `System.verify`."""
@@ -209,14 +253,25 @@ class Gallery:
             found = [person.entry for people in records.pages() for person in people]
         return sorted(found, key=lambda entry: entry.id)
 
+    def page(self, after: int, limit: int) -> dict[int, Entry]:
+        """The next people in the order of enrolment, each by the number to pass as `after`."""
+        if not self._store.exists():
+            return {}
+        with self._store.records() as records:
+            return {person.number: person.entry for person in records.people(after, count=limit)}
+
+    def audit_page(self, after: int, limit: int, id: str | None = None) -> dict[int, Event]:
+        """The next events, each by the number to pass as `after`."""
+        id = None if id is None else self._known(id)
+        if not self._store.exists():
+            return {}
+        with self._store.records() as records:
+            return records.events(after, None if id is None else rules.number_of(records, id), limit)
+
     def audit(self, id: str | None = None) -> Iterator[Event]:
         """The audit trail, or one person's part of it, oldest first."""
-        id, after = None if id is None else self._known(id), 0
-        while self._store.exists():
-            with self._store.records() as records:
-                events = records.events(after, None if id is None else rules.number_of(records, id))
-            if not events:
-                return
+        after = 0
+        while events := self.audit_page(after, PAGE, id):
             yield from events.values()
             after = max(events)
 
@@ -228,19 +283,30 @@ class Gallery:
                 records.erase(rules.number_of(records, id), "erase")
         return known
 
-    def purge(self) -> list[str]:
-        """Erase everyone whose enrolment has expired, and return their ids."""
-        expired, erased = [entry.id for entry in self.entries() if entry.expired], []
+    def purge(self, grace: timedelta = timedelta(0)) -> list[str]:
+        """Erase everyone whose enrolment expired at least `grace` ago, and return their ids."""
+
+        def due(entry: Entry) -> bool:
+            return entry.expires is not None and entry.expired and entry.expires + grace <= entries.now()
+
+        expired, erased = [entry.id for entry in self.entries() if due(entry)], []
         with self._store.erasing() as records:
             for person in map(records.find, expired):
-                if person and person.entry.expired:  # and was not renewed meanwhile
+                if person and due(person.entry):  # and was not renewed meanwhile
                     records.erase(person.number, "expire")
                     erased.append(person.entry.id)
         return erased
 
-    def migrate(self, system: System) -> None:
-        """Move everyone to another system from their stored portraits, all or nothing."""
-        migration.migrate(self._store, system)
+    def migrate(self, system: System, *, fmr: float | None = None) -> float:
+        """Move everyone to another system from their stored portraits, all or nothing.
+
+        It returns the target FMR, which is `fmr`, or else the stricter of the gallery's and the system's.
+        """
+        with self._store.records() as records:
+            target = min(system.target_fmr, stored_target(records)) if fmr is None else fmr
+        system.decide([], [], fmr=target)  # raises if the system can't keep that target
+        migration.migrate(self._store, replace(system, target_fmr=target))
+        return target
 
     def rotate_key(self) -> None:
         """Change to a new key file, or from `BIOVER_KEY` to `BIOVER_NEW_KEY`. See `key_location`."""
@@ -252,6 +318,11 @@ class Gallery:
         with self._store.records() as records:
             backup.copy(records.connection, database)
         return database.name
+
+    @staticmethod
+    def restore(backup: Location, location: Location | None = None) -> Restored:
+        """Put a backup's people back, beside any running service. Later erasures and enrolments stand."""
+        return restoring.restore(database_at(backup), database_at(location))
 
     def close(self) -> None:
         self._store.database.close()
@@ -267,3 +338,11 @@ class Gallery:
         if not self._store.exists():
             raise rules.unknown(id)
         return id
+
+
+def _entry_unless_damaged(records: Records, id: str) -> Entry | None:
+    """Replacing is how a damaged record is mended."""
+    try:
+        return person.entry if (person := records.find(id)) else None
+    except GalleryError:
+        return None

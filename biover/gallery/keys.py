@@ -59,8 +59,14 @@ class Key:
 
 def key_path(name: str) -> Path:
     """Files are named after their key, so a moved gallery or an old backup finds its own."""
-    folder = os.environ.get("BIOVER_KEY_DIR") or platformdirs.user_config_path("biover") / "keys"
-    return Path(folder, f"{name}.key").expanduser()
+    if chosen := os.environ.get("BIOVER_KEY_DIR"):
+        return Path(chosen, f"{name}.key").expanduser()
+    config = platformdirs.user_config_path("biover")
+    usual = config / "keys" / f"{name}.key"
+    # On macOS and Windows that is the gallery's own folder, and a copy of it must not take the key along.
+    if usual.exists() or not config.is_relative_to(platformdirs.user_data_path("biover")):
+        return usual
+    return platformdirs.user_config_path("biover-keys") / usual.name
 
 
 def key_location(name: str) -> str:

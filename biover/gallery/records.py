@@ -112,6 +112,12 @@ class Records:
             rows[portraits] = {"number": number, "sealed": sealed}
         return rows
 
+    def put_entry(self, person: Person, entry: Entry) -> None:
+        sealed = person.key.seal(entry.to_bytes(), "entry")
+        self.connection.execute(
+            entries.update().where(entries.c.number == person.number).values(sealed=sealed)
+        )
+
     def put_template(self, person: Person, template: Template) -> None:
         self.connection.execute(_INSERT[templates], _template_row(person, template))
 
@@ -134,7 +140,7 @@ class Records:
         event = {"time": time.time(), "action": action, "person": person, "fingerprint": self.fingerprint}
         self.connection.execute(_LOG, event | verdict)
 
-    def events(self, after: int, person: int | None) -> dict[int, Event]:
+    def events(self, after: int, person: int | None, count: int) -> dict[int, Event]:
         """The next events, by their number."""
         query: Select[Any] = (
             select(audit, slots.c.tag, slots.c.wrapped_key, entries.c.sealed)
@@ -142,7 +148,7 @@ class Records:
             .outerjoin(entries, entries.c.number == audit.c.person)
             .where(audit.c.number > after, *([] if person is None else [audit.c.person == person]))
         )
-        rows = self.connection.execute(query.order_by(audit.c.number).limit(PAGE)).all()
+        rows = self.connection.execute(query.order_by(audit.c.number).limit(count)).all()
         return {row.number: self._event(row) for row in rows}
 
     def _event(self, row: Row[Any]) -> Event:

@@ -25,3 +25,10 @@ class Reference:
     template: Template
     portrait: Portrait | None
     row: int  # tells this person from one who is enrolled under the id after their erasure
+
+
+@dataclass(frozen=True)
+class Restored:
+    restored: int  # people who are as the backup has them
+    erased: int | None  # of the backup's, who stay erased; None if no newer gallery could be read
+    damaged: str | None = None  # where a gallery that could not be read was moved to

@@ -1,12 +1,17 @@
 """Who is to be enrolled in bulk, and from which photos."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from biover.errors import InputError
 from biover.gallery.entries import clean_id
 from biover.media.lists import read_samples, visible_paths
 from biover.types.samples import Sample
+
+_DATED = re.compile("expir|until|valid.?(t|end)|end.?date")
+_EXPIRY = re.compile("(expiry|expires|expiration)(.?(date|at|on))?|valid.?(until|till|to|through|thru)")
 
 
 def read_roster(source: Path) -> dict[str, list[Sample]]:
@@ -27,10 +32,14 @@ def read_roster(source: Path) -> dict[str, list[Sample]]:
 def _list_samples(path: Path) -> list[Sample]:
     samples = read_samples(path)
     # Other columns are passed over, but to pass over this one would keep people for ever.
-    misnamed = [name for name in samples[0].labels if "expir" in name]
-    if misnamed and "expires" not in misnamed:
-        raise InputError(f"{path} has the column {misnamed[0]!r}; name it expires to use it, or remove it")
-    return samples
+    dated = [name for name in samples[0].labels if _DATED.search(name)]
+    if "expires" in dated or not dated:
+        return samples
+    if len(dated) > 1 or not _EXPIRY.fullmatch(dated[0]):
+        raise InputError(f"{path} has the column {dated[0]!r}; name it expires to use it, or remove it")
+    return [
+        replace(sample, labels={**sample.labels, "expires": sample.labels[dated[0]]}) for sample in samples
+    ]
 
 
 def _folder_samples(folder: Path) -> Iterator[Sample]:

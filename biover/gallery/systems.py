@@ -10,6 +10,7 @@ from biover.errors import ConfigError, TemplateError
 from biover.gallery import schema
 from biover.gallery.keys import Key
 from biover.gallery.records import Records
+from biover.loading.system_file import SystemFile
 from biover.loading.systems import load
 from biover.verification.system import System
 
@@ -62,6 +63,11 @@ class Systems:
                 f"cannot load the system of {self.gallery} ({error}); "
                 "`biover gallery migrate --config SYSTEM` moves it to another"
             ) from None
+
+
+def stored_target(records: Records) -> float:
+    """Read without building the system, whose plugins may be gone."""
+    return SystemFile.read(_read(records)).header["config"]["decide"]["fmr"]
 
 
 def reseal(records: Records, key: Key) -> None:

@@ -19,6 +19,7 @@ from biover.media.inputs import Input
 from biover.media.packets import Packets
 from biover.media.spans import Span
 from biover.media.video_frames import Display, VideoFrame
+from biover.toolkit.cancellation import stop_if_asked
 from biover.types.frames import Frame
 
 MAX_FRAME_PIXELS = 36_000_000  # 8K is 33 million
@@ -165,6 +166,7 @@ class Video:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         decoder, packets = self._stream.codec_context, self._packets
         for timed in packets:
+            stop_if_asked()
             packet = timed.packet
             packet.pts = round(timed.time * 1e6)  # the decoder hands it on to the frame
             if not packet.is_discard:

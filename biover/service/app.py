@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import mimetypes
 import socket
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
+from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,16 +22,19 @@ from biover.gallery import Gallery
 from biover.media.camera import Camera
 from biover.service import openapi, operations, routes
 from biover.service.cameras import CameraMetrics
+from biover.service.connections import impatient
 from biover.service.failures import handle_failures
 from biover.service.gate import Gate
 from biover.service.limits import Limits
 from biover.service.monitor import Metrics, Monitor
 from biover.service.raw_uploads import RawUploads
 from biover.service.responses import Readiness
+from biover.service.service import Service
 from biover.service.tokens import Tokens
 from biover.storage.files import cause
 
 PAGE = Path(__file__).with_name("page")
+_PAGE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 public = APIRouter()
 
 
@@ -65,10 +70,14 @@ async def page() -> FileResponse:
 
 
 def create_app(
-    gallery: Gallery, tokens: Tokens, limits: Limits, cameras: Mapping[str, Camera] | None = None
+    gallery: Gallery,
+    tokens: Tokens,
+    limits: Limits,
+    cameras: Mapping[str, Camera] | None = None,
+    purge_after: timedelta | None = None,
 ) -> FastAPI:
     operations.warm_up(gallery.system)
-    service = routes.Service(gallery, ThreadPoolExecutor(limits.workers, "biover"), Metrics(), cameras or {})
+    service = Service(gallery, ThreadPoolExecutor(limits.workers, "biover"), Metrics(), cameras or {}, limits)
     service.metrics.registry.register(CameraMetrics(service.cameras))
 
     @asynccontextmanager
@@ -76,6 +85,8 @@ def create_app(
         with ExitStack() as connected:
             for camera in service.cameras.values():
                 connected.enter_context(camera)
+            if purge_after is not None:
+                connected.callback(asyncio.create_task(service.purge_for_ever(purge_after)).cancel)
             yield
             await asyncio.to_thread(service.workers.shutdown)
 
@@ -92,6 +103,9 @@ def create_app(
     app.state.service = service
     app.include_router(routes.router)
     app.include_router(public)
+    # Windows takes these from its registry, where other programs change them.
+    for suffix, kind in _PAGE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/page", StaticFiles(directory=PAGE))
     handle_failures(app)
     app.add_middleware(RawUploads)
@@ -120,5 +134,8 @@ def server(app: FastAPI) -> uvicorn.Server:
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it quotes bytes of a damaged upload
     # uvicorn's access log holds paths, and so ids. `Monitor` writes one that does not.
     # An idle connection outlasts a proxy's usual minute, so that the proxy never sends into a closing one.
-    config = uvicorn.Config(app, access_log=False, log_config=None, ws="none", timeout_keep_alive=75)
+    protocol = impatient(app.state.service.limits.head_seconds)
+    config = uvicorn.Config(
+        app, http=protocol, access_log=False, log_config=None, ws="none", timeout_keep_alive=75
+    )
     return uvicorn.Server(config)

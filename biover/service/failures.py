@@ -33,7 +33,9 @@ _ADVICE = {
     "ambiguous_reference": "send it as face",
     "no_such_face": "send it as face",
     "unknown_id": "check the id, or enrol them",
-    "expired": "enrol again with existing=replace",
+    "expired": "renew it with PATCH, or send a new expires with existing=replace",
+    "suspended": "resume it with PATCH",
+    "different_person": "if it is the same person, send force=true",
     "id_exists": "send existing=add for a further photo, or existing=replace",
     "nobody_to_add_to": "check the id, or leave out existing=add",
 }
@@ -53,6 +55,7 @@ _CODES = {
     429: "rate_limited",
     500: "internal_error",
     503: "busy",
+    504: "time_limit",
 }
 
 

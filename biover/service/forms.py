@@ -66,6 +66,22 @@ class EnrolForm(_Form):
     existing: Annotated[Existing, Field(description="What to do if the id exists.")] = "refuse"
     expires: Annotated[str | None, Field(description="A date, an ISO 8601 time, or days, as 90d.")] = None
     portrait: Annotated[bool, Field(description="Keep an encrypted crop, for migration.")] = True
+    force: Annotated[bool, Field(description="Take a photo even if it seems to show someone else.")] = False
+
+
+class AmendForm(_Form):
+    model_config = ConfigDict(strict=True)
+    expires: Annotated[str | None, Field(description="As for an enrolment, or never.")] = None
+    suspended: bool | None = None
+
+
+class Page(_Form):
+    after: Annotated[int, Field(ge=0, lt=2**53, description="The previous page's `next`.")] = 0
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+
+
+class AuditPage(Page):
+    id: Annotated[str | None, Field(description="Only this person's events.")] = None
 
 
 class VerifyForm(_Form):
@@ -77,7 +93,7 @@ class VerifyForm(_Form):
         float | None, Field(gt=0, le=MAX_TIMEOUT_S, description="Seconds to watch the camera.")
     ] = None
     claimant: Annotated[Claimant | None, Field(description="Who in view may match.")] = None
-    fmr: Annotated[float | None, Field(gt=0, lt=1, description="The target false match rate.")] = None
+    fmr: Annotated[float | None, Field(gt=0, lt=1, description="A stricter target false match rate.")] = None
     eyes: _Eyes = None
     region: Annotated[_FourNumbers | None, Field(description="X,Y,W,H of where the claimant is.")] = None
     start: Annotated[_Seconds | None, Field(description="Skip the clip before this second.")] = None

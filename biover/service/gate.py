@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -23,7 +24,7 @@ class Gate:
     def __init__(self, app: ASGIApp, tokens: Tokens, limits: Limits) -> None:
         self.app, self.tokens, self.limits = app, tokens, limits
         self.buckets: dict[str, TokenBucket] = defaultdict(lambda: TokenBucket(limits.rate))
-        self.admitted = 0
+        self.admitted: Counter[str] = Counter()  # by token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,11 +37,12 @@ class Gate:
             self._admit(scope, Headers(scope=scope))
         except HTTPException as refusal:
             return await failure(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, send)
-        self.admitted += 1
+        name = scope["biover.grant"].name
+        self.admitted[name] += 1
         try:
             await self.app(scope, self._watched(receive), send)
         finally:
-            self.admitted -= 1
+            self.admitted[name] -= 1
 
     def _admit(self, scope: Scope, headers: Headers) -> None:
         grant = self._grant(headers)
@@ -51,7 +53,9 @@ class Gate:
         if wait := self.buckets[grant.name].spend():
             reason = f"this token is past its limit of {self.limits.rate:g} requests a second; slow down"
             raise HTTPException(429, reason, {"Retry-After": str(wait)})
-        if self.admitted >= self.limits.workers + self.limits.queue:
+        # Past one for each worker, a token takes no more places than it leaves free for the others.
+        own, free = self.admitted[grant.name], self.limits.workers + self.limits.queue - self.admitted.total()
+        if free <= 0 or own >= max(free, self.limits.workers):
             raise HTTPException(503, "the service is busy; try again shortly", {"Retry-After": "1"})
 
     def _grant(self, headers: Headers) -> Grant:
@@ -68,20 +72,24 @@ class Gate:
             )
 
     def _watched(self, receive: Receive) -> Receive:
-        """A chunked body states no size, and a silent client would keep its place for ever."""
-        size = 0
+        """A chunked body states no size, and a silent or slow client would keep its place for ever."""
+        size, start, whole = 0, time.monotonic(), False
 
         async def watch() -> Message:
-            nonlocal size
+            nonlocal size, whole
+            if whole:  # only the client's leaving can follow
+                return await receive()
+            earned = size / self.limits.upload_rate - (time.monotonic() - start)
             try:
-                async with asyncio.timeout(self.limits.stall):
+                async with asyncio.timeout(self.limits.stall + min(earned, 0)):
                     message = await receive()
             except TimeoutError:
                 raise HTTPException(
-                    408, "the upload stalled; send it again", {"Connection": "close"}
+                    408, "the upload stalled or is too slow; send it again", {"Connection": "close"}
                 ) from None
             size += len(message.get("body", b""))
             self._check_size(size)
+            whole = not message.get("more_body")
             return message
 
         return watch

@@ -1,10 +1,12 @@
 """From a request's form, through the library, to its response. All of this runs on the worker threads."""
 
 import functools
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from biover.errors import InputError
 from biover.gallery import Enrolled, Gallery, UnknownIdError
 from biover.generation import FaceGenerator, load_generator
 from biover.media.camera import Camera
@@ -12,14 +14,19 @@ from biover.rendering.encoding import encode
 from biover.service import forms
 from biover.service.forms import inputs, points
 from biover.service.responses import (
+    EventPage,
     PortraitResponse,
     PropertyResponse,
+    SubjectPage,
     SubjectResponse,
     SystemResponse,
     VerdictResponse,
 )
+from biover.service.tokens import Grant
 from biover.verification.sources import Probe
 from biover.verification.system import System
+
+_STRICTNESS = {"any": 0, "nearest": 1, "only": 2}
 
 
 def warm_up(system: System) -> None:
@@ -38,6 +45,7 @@ def enrol(gallery: Gallery, id: str, form: forms.EnrolForm) -> Enrolled:
         keep_portrait=form.portrait,
         eyes=points(form.eyes),
         face=form.face,
+        force=form.force,
     )
 
 
@@ -47,19 +55,56 @@ def look_up(gallery: Gallery, id: str) -> SubjectResponse:
     return SubjectResponse(**entry.as_dict())
 
 
+def amend(gallery: Gallery, id: str, form: forms.AmendForm) -> SubjectResponse:
+    if form.expires is not None:
+        gallery.renew(id, form.expires)
+    if form.suspended is not None:
+        (gallery.suspend if form.suspended else gallery.resume)(id)
+    return look_up(gallery, id)
+
+
+def subjects(gallery: Gallery, page: forms.Page) -> SubjectPage:
+    found = gallery.page(page.after, page.limit)
+    return SubjectPage(
+        subjects=[SubjectResponse(**entry.as_dict()) for entry in found.values()], next=_next(found, page)
+    )
+
+
+def audit(gallery: Gallery, page: forms.AuditPage) -> EventPage:
+    found = gallery.audit_page(page.after, page.limit, page.id)
+    return EventPage(events=list(found.values()), next=_next(found, page))
+
+
+def _next(found: Collection[int], page: forms.Page) -> int | None:
+    return max(found) if len(found) == page.limit else None
+
+
 def verify(
-    gallery: Gallery, id: str, form: forms.VerifyForm, camera: Camera | None, caller: str
+    gallery: Gallery, id: str, form: forms.VerifyForm, camera: Camera | None, grant: Grant
 ) -> VerdictResponse:
-    case = gallery.examine(id, *_probes(form, camera), portrait=False, caller=caller, **form.options)
+    _require_no_looser(gallery.system, form, grant)
+    case = gallery.examine(id, *_probes(form, camera), portrait=False, caller=grant.name, **form.options)
     return VerdictResponse.of(case, form.evidence)
 
 
-def compare(gallery: Gallery, form: forms.CompareForm, camera: Camera | None) -> VerdictResponse:
+def compare(
+    gallery: Gallery, form: forms.CompareForm, camera: Camera | None, grant: Grant
+) -> VerdictResponse:
+    _require_no_looser(gallery.system, form, grant)
     photos, eyes = inputs("photo", form.photo), points(form.photo_eyes)
     case = gallery.system.compare(
         [*photos], *_probes(form, camera), photo_eyes=eyes, face=form.face, **form.options
     )
     return VerdictResponse.of(case, form.evidence)
+
+
+def _require_no_looser(system: System, form: forms.VerifyForm, grant: Grant) -> None:
+    """Whoever holds a door's token must not be able to make a stranger match."""
+    if form.fmr is not None and form.fmr > system.target_fmr:
+        problem = f"fmr may tighten the service's target of {system.target_fmr:g}, and not loosen it"
+        raise InputError(problem, code="too_loose")
+    if grant.verify_only and form.claimant and _STRICTNESS[form.claimant] < _STRICTNESS[system.claimant]:
+        raise InputError(f"this token may not loosen the claimant rule {system.claimant!r}", code="too_loose")
 
 
 def _probes(form: forms.VerifyForm, camera: Camera | None) -> list[Probe]:

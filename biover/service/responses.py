@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 import PIL.Image
 from pydantic import BaseModel, Field
 
-from biover.gallery import Enrolled
+from biover.gallery import Enrolled, Event
 from biover.rendering.evidence import faces_behind
 from biover.service.failures import advised
 from biover.types.faces import Condition, Face, Image
@@ -105,8 +105,22 @@ class SubjectResponse(BaseModel):
     enrolled: datetime
     expires: datetime | None
     expired: bool
+    suspended: bool
     photos: int
     portraits: int
+
+
+Next = Annotated[int | None, Field(description="Pass it as `after` for the next page; null on the last.")]
+
+
+class SubjectPage(BaseModel):
+    subjects: list[SubjectResponse]
+    next: Next
+
+
+class EventPage(BaseModel):
+    events: list[Event]
+    next: Next
 
 
 class EnrolResponse(SubjectResponse):

@@ -13,6 +13,7 @@ from biover.components.instance import ComponentInstance
 from biover.components.stages import PIPELINE
 from biover.errors import AcquisitionError, BioverError
 from biover.storage import archive
+from biover.toolkit.cancellation import stop_if_asked
 from biover.types.capture import Presentation
 from biover.types.faces import Condition, Detection, Face, Features, Floats, Image, Measures
 from biover.types.verdict import Refusal
@@ -86,6 +87,7 @@ class Pipeline:
         return self._search(self._search_quickly, image)
 
     def _search(self, method: str, image: Image) -> list[Detection]:
+        stop_if_asked()
         if self._to_preload:
             self._to_preload = False
             # The detector loads on first use, so the extractor does so beside it on another core.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from biover.components.contracts import Tracking
 from biover.errors import AcquisitionError, InputError
 from biover.media import Source, open_clip
+from biover.toolkit.cancellation import stop_if_asked
 from biover.toolkit.reframing import Reframed
 from biover.types.capture import Capture, Presentation, Track
 from biover.types.faces import Box, Detection, FaceCrop
@@ -31,6 +32,7 @@ class Observer:
 
     def update(self, frame: Frame) -> None:
         """Raises `AcquisitionError` once there are too many people."""
+        stop_if_asked()
         number = self._first_number + frame.index
         self._next_number = number + 1
         if framing := self._selection.framing(frame):

@@ -115,7 +115,7 @@ def test_a_clean_id_stays_as_it_is(text):
         ("2035/02/01", "2035-02-01T23:59:59+00:00"),
         ("01.02.2035", "2035-02-01T23:59:59+00:00"),
         ("1 FEB 2035", "2035-02-01T23:59:59+00:00"),
-        ("2035-01-31 18:00", "2035-01-31T18:00:00+00:00"),
+        ("2035-01-31 18:00Z", "2035-01-31T18:00:00+00:00"),
         ("2035-01-31T18:00+01:00", "2035-01-31T17:00:00+00:00"),
         ("31/01/2035", "2035-01-31T23:59:59+00:00"),
         ("1/31/2035", "2035-01-31T23:59:59+00:00"),
@@ -126,7 +126,9 @@ def test_expiry_is_read_in_utc(text, moment):
     assert parse_expiry(text).isoformat(timespec="seconds") == moment
 
 
-@pytest.mark.parametrize("text", ["01/02/2035", "90", "2035111", "49340", "2035-02-30", "9999999999d", ""])
+@pytest.mark.parametrize(
+    "text", ["01/02/2035", "2035-01-31T18:00", "90", "2035111", "49340", "2035-02-30", "9999999999d", ""]
+)
 def test_an_ambiguous_expiry_is_refused(text):
     with pytest.raises(biover.InputError, match="2035-01-31"):
         parse_expiry(text)

@@ -30,9 +30,9 @@ def bearer(token):
 
 
 @contextmanager
-def running(gallery, tokens, limits, cameras=None):
+def running(gallery, tokens, limits, cameras=None, purge_after=None):
     with listen("127.0.0.1", 0) as socket:
-        uvicorn = server(create_app(gallery, tokens, limits, cameras))
+        uvicorn = server(create_app(gallery, tokens, limits, cameras, purge_after))
         thread = threading.Thread(target=uvicorn.run, args=([socket],))
         thread.start()
         try:
@@ -46,11 +46,13 @@ def running(gallery, tokens, limits, cameras=None):
 def serve_fixture(default, tmp_path, tmp_path_factory):
     """`serve(**limits)` gives a client that may do everything, with the service's `gallery` and `tokens`."""
 
-    def start(location=tmp_path / "gallery.db", cameras=None, **limits):
+    def start(location=tmp_path / "gallery.db", cameras=None, purge_after=None, **limits):
         gallery = stack.enter_context(Gallery.open(location, default, create=True))
         tokens = Tokens(tmp_path_factory.mktemp("tokens"))
         token = tokens.create("test")
-        url = stack.enter_context(running(gallery, tokens, Limits(**{"workers": 2} | limits), cameras))
+        url = stack.enter_context(
+            running(gallery, tokens, Limits(**{"workers": 2} | limits), cameras, purge_after)
+        )
         client = httpx.Client(base_url=url, headers=bearer(token), trust_env=False, verify=False, timeout=60)
         client.gallery, client.tokens, client.token = gallery, tokens, token
         return stack.enter_context(client)

@@ -28,6 +28,7 @@ def enrol(
     replace: galleries.Replace = False,
     expires: galleries.Expires = None,
     no_portrait: galleries.NoPortrait = False,
+    force: galleries.Force = False,
     face: options.FaceNumber = None,
     eyes: options.Eyes = None,
     as_json: options.Json = False,
@@ -47,6 +48,7 @@ def enrol(
                 keep_portrait=not no_portrait,
                 eyes=options.eye_points(eyes),
                 face=face,
+                force=force,
             )
         except biover.AcquisitionError as error:
             announce(opened.system.refuse(f"{error}; nothing was stored", code=error.code), as_json)

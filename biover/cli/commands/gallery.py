@@ -16,7 +16,7 @@ from biover.errors import InputError
 
 app = typer.Typer()
 commands = typer.Typer(
-    help="List, import, erase, audit, back up or migrate enrolments.", no_args_is_help=True
+    help="List, import, renew, erase, audit, back up or migrate enrolments.", no_args_is_help=True
 )
 app.add_typer(commands, name="gallery")
 
@@ -47,9 +47,7 @@ def list_entries(gallery: GalleryOption = None, as_json: options.Json = False) -
     if as_json:
         print(json.dumps({"gallery": opened.name, "subjects": list(entries)}))
     else:
-        _print_table(
-            (row | {"expires": "expired"} if row["expired"] else row for row in entries), _ENTRY_COLUMNS
-        )
+        _print_table(map(_with_state, entries), _ENTRY_COLUMNS)
 
 
 @commands.command()
@@ -74,6 +72,7 @@ def import_people(
     replace: galleries.Replace = False,
     expires: galleries.Expires = None,
     no_portrait: galleries.NoPortrait = False,
+    force: galleries.Force = False,
     scheduler: Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
@@ -87,18 +86,51 @@ def import_people(
             existing=galleries.existing(add, replace),
             expires=expires,
             keep_portraits=not no_portrait,
+            force=force,
             scheduler=scheduler,
         )
     problems = {"warning": report.warnings, "failed": report.failures}
     lines = [
-        f"{kind}: {problem.path} ({problem.id}): {advised(problem.code, problem.reason)}"
+        _printable(f"{kind}: {problem.path} ({problem.id}): {advised(problem.code, problem.reason)}")
         for kind in problems
         for problem in problems[kind]
     ]
     failed = len({failure.id for failure in report.failures})
-    lines.append(f"{report.enrolled:,} enrolled, {report.skipped:,} already there, {failed:,} failed.")
+    renewed = f" ({report.renewed:,} with a new expiry)" if report.renewed else ""
+    lines.append(
+        f"{report.enrolled:,} enrolled, {report.skipped:,} already there{renewed}, {failed:,} failed."
+    )
     _report({**asdict(report), "failed": failed}, "\n".join(lines), as_json)
     raise typer.Exit(ERROR if failed else 0)
+
+
+@commands.command()
+def renew(
+    id: galleries.Id,
+    expires: Annotated[str, typer.Option(metavar="WHEN", help="As 2035-01-31, 90d or never.")],
+    gallery: GalleryOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give a person a new expiry, without their photo."""
+    with open_gallery(gallery) as opened:
+        entry = opened.renew(id, expires).as_dict()
+    _report(entry, f"{entry['id']} expires {entry['expires'] or 'never'}.", as_json)
+
+
+@commands.command()
+def suspend(id: galleries.Id, gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """Refuse a person's claims, and keep their data."""
+    with open_gallery(gallery) as opened:
+        entry = opened.suspend(id)
+    _report(entry.as_dict(), f"Suspended {entry.id}.", as_json)
+
+
+@commands.command()
+def resume(id: galleries.Id, gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+    """End a suspension."""
+    with open_gallery(gallery) as opened:
+        entry = opened.resume(id)
+    _report(entry.as_dict(), f"Resumed {entry.id}.", as_json)
 
 
 @commands.command()
@@ -136,7 +168,7 @@ def audit(
     with open_gallery(gallery) as opened:
         events = (event.as_dict() for event in opened.audit(id))
         if as_json:
-            print(json.dumps({"gallery": opened.name, "events": list(events)}))
+            _print_events(opened.name, events)
         else:
             _print_table(events, _EVENT_COLUMNS)
 
@@ -154,17 +186,48 @@ def backup(
 
 
 @commands.command()
-def migrate(config: options.Config, gallery: GalleryOption = None, as_json: options.Json = False) -> None:
+def restore(
+    source: Annotated[str, typer.Argument(metavar="FILE|URL", help="A backup.")],
+    gallery: GalleryOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Put a backup's people back, even while the service runs. Later erasures stand."""
+    done = biover.Gallery.restore(source, gallery)
+    later = (
+        "Nothing newer could be read, so erase again whoever was erased since."
+        if done.erased is None
+        else f"{done.erased:,} stay erased."
+    )
+    aside = (
+        f"\nThe damaged file is now {done.damaged}; delete it when you no longer need it."
+        if done.damaged
+        else ""
+    )
+    _report(asdict(done), f"Restored {done.restored:,}. {later}{aside}", as_json)
+
+
+@commands.command()
+def migrate(
+    config: options.Config,
+    gallery: GalleryOption = None,
+    fmr: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RATE", help="The target. [default: the stricter of the gallery's and the system's]"
+        ),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
     """Move everyone to another system.
 
     They are enrolled again from their stored portraits, all or nothing.
     """
     with open_gallery(gallery) as opened:
         system = biover.load(config)
-        opened.migrate(system)
-    facts = {"system": system.name, "fingerprint": system.fingerprint, "target_fmr": system.target_fmr}
+        target = opened.migrate(system, fmr=options.rate(fmr))
+    facts = {"system": system.name, "fingerprint": system.fingerprint, "target_fmr": target}
     name = f"{system.name} ({system.fingerprint})"
-    _report(facts, f"{opened.name} now uses {name}, at a target FMR of {system.target_fmr:g}.", as_json)
+    _report(facts, f"{opened.name} now uses {name}, at a target FMR of {target:g}.", as_json)
 
 
 @commands.command()
@@ -178,8 +241,27 @@ def rotate_key(gallery: GalleryOption = None, as_json: options.Json = False) -> 
     _report({"key": new, "old_key": old}, text, as_json)
 
 
+def _with_state(row: dict[str, Any]) -> dict[str, Any]:
+    return next((row | {"expires": state} for state in ("expired", "suspended") if row[state]), row)
+
+
 def _report(facts: Mapping[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(facts) if as_json else text)
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold a line break or a terminal's escape code."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def _print_events(name: str, events: Iterable[Mapping[str, Any]]) -> None:
+    """One JSON object, written as the trail is read."""
+    texts = map(json.dumps, events)
+    first = next(texts, "")  # so that an unknown id is an error before anything is printed
+    print(f'{{"gallery": {json.dumps(name)}, "events": [{first}', end="")
+    for text in texts:
+        print(f", {text}", end="")
+    print("]}")
 
 
 def _cell(value: object) -> str:

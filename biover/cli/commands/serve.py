@@ -1,6 +1,7 @@
 import ipaddress
 import json
 import logging
+import os
 import signal
 from contextlib import suppress
 from dataclasses import asdict
@@ -46,16 +47,31 @@ def serve(
         int | None, typer.Option(min=1, help="Requests worked on at once.", show_default="two for each core")
     ] = None,
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait.")] = Limits.queue,
+    time_limit: Annotated[
+        float, typer.Option(min=1, metavar="SECONDS", help="For one request.")
+    ] = Limits.seconds,
+    purge_after: Annotated[
+        str | None, typer.Option(metavar="DAYS", help="Erase people this long after they expire, as 30d.")
+    ] = None,
+    create: Annotated[
+        bool, typer.Option("--create", help="Make the gallery that is named, if it is not there.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Run the HTTP service and its page."""
+    from biover.gallery.entries import parse_days
     from biover.service.app import create_app, listen, server
     from biover.service.cameras import named_cameras
     from biover.service.tokens import Tokens
 
     store, named = Tokens(folder), named_cameras(cameras or [])
-    with listen(host, port) as socket, open_gallery(gallery, config, create=True) as opened:
-        service = create_app(opened, store, Limits(max_mb, rate, workers or thread_count(), queue), named)
+    limits = Limits(max_mb, rate, workers or thread_count(), queue, seconds=time_limit)
+    grace = None if purge_after is None else parse_days(purge_after)
+    # A gallery that is named and is not there is more likely mistyped, or on a disk that is not mounted.
+    create |= gallery is None and not os.environ.get("BIOVER_GALLERY")
+    with listen(host, port) as socket, open_gallery(gallery, config, create=create) as opened:
+        service = create_app(opened, store, limits, named, grace)
+        opened.create()
         store.create_first()
         url = _url(*socket.getsockname()[:2])
         facts = {"url": url, "gallery": opened.name, "token_file": store.first_file and str(store.first_file)}

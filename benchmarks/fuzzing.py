@@ -13,13 +13,13 @@ from schemathesis.transport.serialization import Binary
 from biover.generation import load_generator
 from biover.rendering.encoding import encode
 
-# No schema can say that a file shows a face, so 422 is a right answer to a well-formed upload.
+# No schema can say that a file shows a face, or that text is a date, so 422 can be right for a good request.
 _CONFIG = """
 hooks = "benchmarks.fuzzing"
 generation.database = "none"
 
 [[operations]]
-include-operation-id = ["enrol", "verify", "compare", "portrait"]
+include-operation-id = ["enrol", "verify", "compare", "portrait", "amend"]
 checks.positive_data_acceptance.expected-statuses = ["2xx", "404", "409", "422"]
 
 [[operations]]

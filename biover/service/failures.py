@@ -101,6 +101,8 @@ async def _from_validation(_: Request, error: RequestValidationError) -> JSONRes
     """FastAPI's own answer would echo the input, uploads and all."""
     faults = [(_field(fault["loc"]), fault) for fault in error.errors()]
     for field, fault in faults:
+        if not field.isprintable():  # a file that was sent as a form, as by `curl --data-binary`
+            return failure(422, "a file must be uploaded as multipart/form-data, or posted as image/jpeg")
         if field in ("photo", "probe") and fault["type"] in ("missing", "value_error"):
             return failure(
                 422, f"{field} must be a file, uploaded as multipart/form-data; not a URL or a path"

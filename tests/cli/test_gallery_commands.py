@@ -75,7 +75,7 @@ def test_a_gallery_from_first_enrolment_to_erasure(shell, location, other_yaml, 
     assert shell("gallery erase 007 --yes --json") == {"erased": ["007"]}
     events = [(event["action"], event["id"]) for event in shell("gallery audit --json")["events"]]
     assert events == [
-        (name, None) for name in ("enrol", "verify", "verify", "rotate-key", "migrate", "erase")
+        (name, None) for name in ("enrol", "verify", "verify", "verify", "rotate-key", "migrate", "erase")
     ]
     assert [entry["id"] for entry in shell("gallery list -g copy.db --json")["subjects"]] == ["007"]
 
@@ -123,11 +123,15 @@ def test_evidence_never_shows_an_earlier_verdict_or_one_that_was_not_recorded(sh
     assert not Path("new.png").exists()
 
 
-def test_import_warns_of_two_people_under_one_id(shell):
+def test_import_refuses_two_people_under_one_id_unless_forced(shell):
     listed("path,subject\np0.jpg,ada\ndoor.jpg,ada\np1.jpg,bob\np2.jpg,bob\n")
-    assert re.findall("warning: (.*?):", shell("gallery import list.csv")) == ["p2.jpg (bob)"]
+    assert {one["code"] for one in shell("gallery import list.csv --json", 2)["failures"]} == {
+        "different_person"
+    }
+    assert re.findall("warning: (.*?):", shell("gallery import list.csv --force")) == ["p2.jpg (bob)"]
     listed("path,subject\np1.jpg,ada\n")
-    assert [one["path"] for one in shell("gallery import list.csv --add --json")["warnings"]] == ["p1.jpg"]
+    warnings = shell("gallery import list.csv --add --force --json")["warnings"]
+    assert [one["path"] for one in warnings] == ["p1.jpg"]
 
 
 @on_sqlite
@@ -159,7 +163,10 @@ def test_an_import_resumes_and_never_passes_over_other_photos(gallery, default):
     assert (report.enrolled, report.skipped, [failure.id for failure in report.failures]) == (1, 1, ["1"])
     assert template_of(gallery, "001").to_bytes() == default.enrol("p2.jpg").to_bytes()
     for existing, photos in [("add", 2), ("replace", 1)]:
-        assert [enrol_all(gallery, source, existing=existing).enrolled for _ in range(2)] == [1, 0]
+        assert [enrol_all(gallery, source, existing=existing, force=True).enrolled for _ in range(2)] == [
+            1,
+            0,
+        ]
         assert gallery.get("1").photos == photos
 
 

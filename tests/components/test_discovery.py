@@ -238,6 +238,7 @@ def test_the_dlib_example_calibrates_enrols_and_verifies_from_yaml_alone(outside
     command("calibrate", "trials.csv", "--config", "dlib.yaml", "--out", "dlib.biover")
     command("enrol", "alice", "passport.jpg", "--config", "dlib.biover", "--gallery", "dlib.db")
     assert command("verify", "alice", "door.jpg", "--gallery", "dlib.db")["outcome"] == "match"
-    assert command("verify", "alice", "stranger.jpg", "--gallery", "dlib.db")["outcome"] == "no_match"
+    # So few holders can't show that one scores this low under 5% of the time.
+    assert command("verify", "alice", "stranger.jpg", "--gallery", "dlib.db")["code"] == "borderline"
     subprocess.run([command.python, "-c", CHECK_DLIB], cwd=tmp_path, check=True)
     assert "dlib_hog" not in [offer.component.name for offer in registry().registrations]

@@ -41,7 +41,10 @@ def shipped_uses(name):
     return list(uses.values()) or [("default", REQUIRED.get(name, {}))]
 
 
-@pytest.mark.parametrize("name", [registration.component.name for registration in BUILT_IN])
+# `anti_spoof` needs a user's model, so it is checked beside its other tests.
+@pytest.mark.parametrize(
+    "name", [one.component.name for one in BUILT_IN if one.component.name != "anti_spoof"]
+)
 def test_every_built_in_component_keeps_its_promises(name):
     # A model that is trained on its own ships beside its plugin.
     model = next((ROOT / "plugins/biover_plugins").glob(f"*/{name}.biover"), None)

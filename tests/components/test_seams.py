@@ -231,7 +231,9 @@ def test_a_check_vetoes_a_match_with_given_eyes_too(default, checked):
 
 def test_refusing_one_person_leaves_the_others(default, checked):
     pair = scene((640, 320), [(0, 140, 160, 70), (1, 440, 160, 150)])
-    codes = [checked.verify(default.enrol(passport(person)), pair).code for person in range(3)]
+    codes = [
+        checked.verify(default.enrol(passport(person)), pair, claimant="any").code for person in range(3)
+    ]
     assert codes == ["match", "spoof", "no_match"]
 
 

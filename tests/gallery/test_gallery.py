@@ -59,7 +59,7 @@ def test_an_id_that_exists_needs_add_or_replace(gallery, default, portraits):
         gallery.enrol("adda", portraits[1], existing="add")
     with pytest.raises(biover.InputError, match="not 'append'"):
         gallery.enrol("ada", portraits[1], existing="append")
-    added = gallery.enrol("ada", portraits[1], existing="add", keep_portrait=False)
+    added = gallery.enrol("ada", portraits[1], existing="add", keep_portrait=False, force=True)
     assert (added.created, added.entry.photos, added.entry.portraits) == (False, 2, 1)
     assert template_of(gallery, "ada").to_bytes() == first.join(second).to_bytes()
     gallery.enrol("ada", portraits[1], existing="replace")
@@ -68,11 +68,11 @@ def test_an_id_that_exists_needs_add_or_replace(gallery, default, portraits):
 
 
 @on_sqlite
-def test_a_strangers_photo_under_an_id_draws_a_warning(gallery, portraits, caplog):
+def test_a_strangers_photo_that_is_forced_under_an_id_draws_a_warning(gallery, portraits, caplog):
     assert gallery.enrol("ada", portraits[0], snapshot(0)).mismatched == ()
     assert "does not match" not in caplog.text
-    assert gallery.enrol("ada", portraits[1], existing="add").mismatched == (0,)
-    assert gallery.enrol("bob", portraits[1], snapshot(1), portraits[2]).mismatched == (2,)
+    assert gallery.enrol("ada", portraits[1], existing="add", force=True).mismatched == (0,)
+    assert gallery.enrol("bob", portraits[1], snapshot(1), portraits[2], force=True).mismatched == (2,)
     assert re.findall(r"photo (\d) does not match", caplog.text) == ["1", "3"]
 
 

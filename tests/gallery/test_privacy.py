@@ -71,7 +71,9 @@ def test_files_are_their_owners_alone_and_the_key_is_announced_once(gallery, loc
     finally:
         os.umask(mask)
     files = [*Path(location).parent.iterdir(), tmp_path / "copy.db", *key_files()]
-    assert [stat.S_IMODE(path.stat().st_mode) for path in files] == [0o600] * 5  # with the log and its index
+    assert [stat.S_IMODE(path.stat().st_mode) for path in files] == [
+        0o600
+    ] * 6  # with the log, index and lock
     assert caplog.text.count(gallery.key_location) == 1
 
 

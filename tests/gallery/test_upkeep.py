@@ -93,8 +93,8 @@ def test_only_a_new_fingerprint_needs_portraits(gallery, location, default, othe
         gallery.migrate(other)
     with Gallery.open(location) as running:
         assert running.system.target_fmr == default.target_fmr
-        gallery.migrate(dataclasses.replace(default, target_fmr=0.02))
-        assert running.system.target_fmr == 0.02
+        gallery.migrate(dataclasses.replace(default, target_fmr=0.0002))
+        assert running.system.target_fmr == 0.0002
 
 
 @on_sqlite
@@ -147,15 +147,18 @@ def test_an_older_schema_is_upgraded_all_or_nothing_and_a_newer_one_refused(gall
 
     store(gallery, "ada")
     assert ids(gallery) == ["ada"]
-    monkeypatch.setattr(schema, "UPGRADES", [step, faulty])
+    released = schema.UPGRADES
+    monkeypatch.setattr(schema, "UPGRADES", [*released, step, faulty])
     with pytest.raises(GalleryError, match="nowhere"):
         Gallery.open(location)
     assert ids(gallery) == ["ada"]
-    monkeypatch.setattr(schema, "UPGRADES", [step])
+    monkeypatch.setattr(schema, "UPGRADES", [*released, step])
     for _ in range(2):
         Gallery.open(location).close()
-    assert sql(location, "SELECT version, door FROM biover_state, biover_audit") == [(2, None)]
-    monkeypatch.setattr(schema, "UPGRADES", [])
+    assert sql(location, "SELECT version, door FROM biover_state, biover_audit") == [
+        (len(released) + 2, None)
+    ]
+    monkeypatch.setattr(schema, "UPGRADES", released)
     with pytest.raises(GalleryError, match="newer biover"):
         ids(gallery)
 

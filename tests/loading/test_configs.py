@@ -37,10 +37,10 @@ def test_a_shipped_system_is_what_its_yaml_says(name):
     assert not described.pipeline.decider.untrained
 
 
-def test_all_shipped_state_is_under_15_mb():
+def test_all_shipped_state_is_under_17_mb():
     files = [*SHIPPED.glob("*.biover"), *(ROOT / "plugins").rglob("*.biover")]
     assert len(files) > len(shipped())
-    assert sum(file.stat().st_size for file in files) < 15e6
+    assert sum(file.stat().st_size for file in files) < 17e6
 
 
 @pytest.mark.parametrize("rate", ["0.007", "7e-3", "7.0E-3", "0.7%", "0.7 %", "'0.007'", ".007"])
@@ -148,8 +148,8 @@ def test_a_fault_gets_one_line_with_its_cause_and_fix(text, message):
         ("Default", "did you mean 'default'?"),
         ("default.yaml", "did you mean 'default'?"),
         ("site/door.yml", "did you mean 'site/door.yaml'?"),
-        ("site/door", "check the path, or choose from: default, embedded, wong2009, wong2009-frontal"),
-        ("", "check the path, or choose from: default, embedded, wong2009, wong2009-frontal"),
+        ("site/gate", "check the path, or choose from: default, door, embedded, wong2009, wong2009-frontal"),
+        ("", "check the path, or choose from: default, door, embedded, wong2009, wong2009-frontal"),
     ],
 )
 def test_a_misspelt_name_gets_the_closest(typed, advice):

@@ -215,7 +215,7 @@ def test_limits_apply_before_decoding(photo, tmp_path):
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     assert "limit of 150 megapixels" in refusal(png)
     pdf = encoded(photo, "PDF").replace(b"/Width 140\n/Height 180", b"/Width 99999/Height 9999")
-    assert "limit of 250 megapixels" in refusal(pdf)
+    assert "limit of 150 megapixels" in refusal(pdf)
     for kind in "PDF", "TIFF":
         assert "limit of 64 pages" in refusal(pages([photo[:8, :8]] * 65, kind))
     with (path := tmp_path / "huge.jpg").open("wb") as file:

@@ -62,7 +62,7 @@ def test_each_person_in_view_raises_the_stated_fmr(default, templates):
 
 def test_a_crowd_too_large_for_the_target_is_inconclusive(default, templates):
     crowd = scene((1200, 600), [(n % 12, 100 + 200 * (n % 6), 75 + 150 * (n // 6), 60) for n in range(24)])
-    verdict = default.verify(templates[0], crowd)
+    verdict = default.verify(templates[0], crowd, fmr=0.0005)
     assert verdict.outcome == "inconclusive"
     assert verdict.code == "too_many_people"
 

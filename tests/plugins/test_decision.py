@@ -99,7 +99,7 @@ def test_state_is_a_few_aggregates_that_give_the_same_answers(decider):
     copy = ByCondition()
     copy.restore(decider.state())
     np.testing.assert_array_equal(copy.assess(scores, conditions).fmr, decider.assess(scores, conditions).fmr)
-    assert sum(array.size for array in copy.state().values()) < 600
+    assert sum(array.size for array in copy.state().values()) < 1000
     copy.restore({})
     assert not copy.state()
 

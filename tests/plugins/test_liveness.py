@@ -12,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 import biover
 from benchmarks.data import rows
 from benchmarks.door.liveness import flat, turning
+from biover.testing import check_component
 from tests.support.clips import write_clip
 from tests.support.people import passport
 from tests.support.scenes import FACE_HEIGHT, scene
@@ -73,6 +74,10 @@ def classifier(desk):
         return biover.load("spoof.yaml")
 
     return load
+
+
+def test_anti_spoof_keeps_a_components_promises(default, classifier):
+    check_component("anti_spoof", {"file": "spoof.onnx", "size": 16}, system=default)
 
 
 @pytest.mark.parametrize("kind", ["still", "clip"])

@@ -196,7 +196,7 @@ def test_the_checks_measure_what_they_name(default):
         ("roll", lambda photo: cv2.warpAffine(photo, cv2.getRotationMatrix2D((210, 270), 15, 1), (420, 540))),
         ("sharpness", lambda photo: cv2.GaussianBlur(photo, (0, 0), 5)),
         ("exposure", lambda photo: photo // 6),
-        ("exposure", lambda photo: cv2.convertScaleAbs(photo, alpha=2.2)),
+        ("exposure", lambda photo: cv2.convertScaleAbs(photo, alpha=1.6)),
         ("head size", lambda photo: np.pad(photo, [(0, 0), (150, 150), (0, 0)], "edge")),
     ],
 )

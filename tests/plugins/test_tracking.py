@@ -73,7 +73,7 @@ def test_a_small_claimant_who_shows_for_a_second_in_1080p_is_found_beside_a_larg
     def who(time):
         return [(1, 500, 500, 330), *([(0, 1400 + 100 * time, 400, 36)] if 0.5 <= time < 1.5 else [])]
 
-    verdict = default.verify(templates[0], film(2, who, (1920, 1080)))
+    verdict = default.verify(templates[0], film(2, who, (1920, 1080)), claimant="any")
     assert (verdict.outcome, verdict.people) == ("match", 2)
 
 

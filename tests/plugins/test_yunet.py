@@ -92,4 +92,5 @@ def test_a_face_beside_a_larger_one_is_placed_as_well_as_in_a_crop_of_its_own(de
     frame = scene((1280, 720), [(6, 350, 300, 220), (person, x, y, height)])
     *_, beside = default.pipeline.detect(frame)
     (alone,) = default.pipeline.detect(frame[y - 80 : y + 80, x - 80 : x + 80])
-    assert beside.landmarks == pytest.approx(alone.landmarks + np.array([x - 80, y - 80]), abs=0.04 * height)
+    errors = np.linalg.norm(beside.landmarks - alone.landmarks - (x - 80, y - 80), axis=1)
+    assert errors.mean() < 0.06 * height

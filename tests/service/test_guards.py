@@ -58,7 +58,10 @@ def test_a_token_can_be_limited_to_verifying_and_revoked_while_serving(serve, ru
     allowed = [route for route in routes(client) if client.request(*route, headers=door).status_code != 403]
     assert allowed == [("POST", "/v1/subjects/{id}/verify"), ("POST", "/v1/compare"), ("GET", "/v1/system")]
     listed = json.loads(run("tokens", "list", "--json", *folder).stdout)["tokens"]
-    assert listed == [{"name": "door", "verify_only": True}, {"name": "test", "verify_only": False}]
+    assert listed == [
+        {"name": "door", "verify_only": True, "camera": None},
+        {"name": "test", "verify_only": False, "camera": None},
+    ]
     run("tokens", "revoke", "door", *folder)
     assert client.get("/v1/system", headers=door).status_code == 401
 
@@ -107,7 +110,8 @@ def test_overload_is_refused_and_not_queued(serve, monkeypatch):
     client, release = serve(workers=1, queue=1), threading.Event()
     monkeypatch.setattr(operations, "properties", lambda: release.wait(30) and [])
     with ThreadPoolExecutor(2) as threads:
-        held = [threads.submit(client.get, "/v1/composite") for _ in range(2)]
+        callers = [bearer(client.tokens.create(name)) for name in ("first", "second")]
+        held = [threads.submit(client.get, "/v1/composite", headers=caller) for caller in callers]
         for _ in range(1000):
             if "biover_requests_open 3.0" in client.get("/metrics").text:
                 break

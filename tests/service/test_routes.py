@@ -45,7 +45,8 @@ def test_a_person_is_enrolled_verified_and_erased(serve):
     assert [verify(person).json()["outcome"] for person in (0, 1)] == ["match", "no_match"]
     again = enrol(1)
     assert (again.status_code, "existing=replace" in again.json()["reason"]) == (409, True)
-    added = enrol(1, existing="add").json()
+    assert enrol(1, existing="add").json()["code"] == "different_person"
+    added = enrol(1, existing="add", force=True).json()
     assert (added["photos"], added["mismatched"], made.json()["mismatched"]) == (2, [0], [])
     assert client.get("/v1/subjects/ann").json()["expires"] == made.json()["expires"]
     assert enrol(1, existing="replace", portrait=False).status_code == 200
@@ -60,6 +61,7 @@ def test_the_library_the_command_and_the_service_agree(default, run, tmp_path):
     (tmp_path / "door.jpg").write_bytes(probe())
     expected = plain(default.verify(default.enrol(photo()), probe()))
     command = [Path(sys.executable).with_name("biover"), "serve", "--port", "0", "--json", "-g", "people.db"]
+    command.append("--create")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as service:
         try:
@@ -108,10 +110,10 @@ def test_a_large_clip_gives_the_librarys_verdict_and_its_frames(serve, default, 
     clip = write_clip(tmp_path / "door.mp4", [snapshot(0)] * 6)
     # Past a megabyte an upload goes to disk. A `free` box pads the file and changes no frame.
     data = clip.read_bytes() + (2 << 20).to_bytes(4) + b"free".ljust((2 << 20) - 4, b"\0")
-    fields = {"evidence": True, "start": 0.05, "fmr": 0.01, "region": "0, 0, 280, 360"}
+    fields = {"evidence": True, "start": 0.05, "fmr": 0.0005, "region": "0, 0, 280, 360"}
     answer = serve().post("/v1/compare", files={"photo": photo(), "probe": data}, data=fields).json()
     frames = answer.pop("evidence")
-    expected = default.verify(default.enrol(photo()), clip, start=0.05, fmr=0.01, region=(0, 0, 280, 360))
+    expected = default.verify(default.enrol(photo()), clip, start=0.05, fmr=0.0005, region=(0, 0, 280, 360))
     assert answer == plain(expected)
     assert [frame["label"] for frame in frames] == [f"frame {number}" for number in expected.frames] != []
 
@@ -152,11 +154,11 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
         ({"probe": b""}, {}, "the probe is empty"),
         ({"probe": probe(), "photo": photo()[:200]}, {}, "the photo"),
         ({"probe": b"not a picture", "photo": BLANK}, {}, "the probe"),
-        ({"file": probe()}, {}, "probe must be a file"),
+        ({"file": probe()}, {}, "file: there is no such field"),
         ({"probe": playlist}, {}, "the probe"),
         ({}, {"probe": str(tmp_path / "door.jpg")}, "probe must be a file"),
         ({}, {"probe": f"{client.base_url}/page/icon.svg"}, "probe must be a file"),
-        ({}, {}, "probe must be a file"),
+        ({}, {}, "send either a probe"),
         ({"probe": probe()}, {"fmr": "nan"}, "fmr: "),
         ({"probe": probe()}, {"frm": "0.1"}, "frm: "),
         ({"probe": probe()}, {"eyes": "1,2,3"}, "eyes: "),
@@ -167,7 +169,7 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
         assert reason in response.json()["reason"]
     form = {"Content-Type": "application/x-www-form-urlencoded"}  # as `curl --data-binary` sends it
     raw = client.post("/v1/subjects/ann/verify", content=probe()[:900], headers=form)
-    assert raw.json()["reason"].startswith("probe must be a file")
+    assert raw.json()["reason"].startswith("a file must be uploaded as multipart")
     assert "PUT" in client.post("/v1/subjects/ann").json()["reason"]
 
 

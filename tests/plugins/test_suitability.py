@@ -99,5 +99,5 @@ def test_a_classifier_of_ones_own_can_be_trained_and_used(default, data, desk):
     biover.train("model.yaml", listed).save("own.biover")
     Path("own.yaml").write_text("extends: default\ncheck: [{use: suitability, model: own.biover}]")
     system = biover.load("own.yaml")
-    system.enrol(next(row["path"] for row in rows("london", "development")[::5] if row["yaw"] == "0"))
+    system.enrol(next(row["path"] for row in rows("london", "test") if row["yaw"] == "0"))
     refusal(system, page_of_text(), eyes=EYES)

@@ -84,13 +84,13 @@ def test_another_kind_of_model_is_refused(tmp_path):
         biover.load(config)
 
 
-@settings(max_examples=25)
-@given(
-    x=st.integers(700, 1200), y=st.integers(100, 620), height=st.integers(60, 100), person=st.integers(0, 5)
-)
-def test_a_face_beside_a_larger_one_is_placed_as_well_as_in_a_crop_of_its_own(default, x, y, height, person):
-    frame = scene((1280, 720), [(6, 350, 300, 220), (person, x, y, height)])
-    *_, beside = default.pipeline.detect(frame)
-    (alone,) = default.pipeline.detect(frame[y - 80 : y + 80, x - 80 : x + 80])
-    errors = np.linalg.norm(beside.landmarks - alone.landmarks - (x - 80, y - 80), axis=1)
-    assert errors.mean() < 0.06 * height
+def test_a_face_beside_a_larger_one_is_placed_as_well_as_in_a_crop_of_its_own(default):
+    errors = []
+    for x, y, height, person in (
+        np.random.default_rng(0).integers((700, 100, 60, 0), (1200, 620, 100, 6), (40, 4)).tolist()
+    ):
+        frame = scene((1280, 720), [(6, 350, 300, 220), (person, x, y, height)])
+        *_, beside = default.pipeline.detect(frame)
+        (alone,) = default.pipeline.detect(frame[y - 80 : y + 80, x - 80 : x + 80])
+        errors.append(np.linalg.norm(beside.landmarks - alone.landmarks - (x - 80, y - 80), axis=1) / height)
+    assert np.mean(errors) < 0.025

@@ -40,6 +40,7 @@ KINDS = (*[""] * 9, *FAULTS, "sunglasses", "sunglasses", "mask", "mask", "non_fa
 MAX_USABLE_YAW, MIN_PROFILE_YAW = 28, 38  # degrees; a face between these teaches neither class
 MAX_HEIGHT = 160  # px; a larger face is shrunk first, which saves time
 RELABEL_MARGIN = 1.0  # in logits
+MAX_RELABELLED = 0.25  # of the usable examples
 JITTER = 0.035  # of the eye distance
 
 
@@ -83,6 +84,8 @@ def _relabelled(inputs: Floats, classes: np.ndarray, rng: Generator) -> np.ndarr
     for _ in range(2):  # the first round's finds teach the second what real ones look like
         log_odds = Perceptron(fit_perceptron(candidates, labels, 8, rng, penalty=1))(candidates)[:, 0]
         labels = (classes[rows] == hidden) | (log_odds > -RELABEL_MARGIN)
+    if labels[classes[rows] == usable].mean() > MAX_RELABELLED:  # too few photos to tell the two apart
+        return classes
     relabelled = classes.copy()
     relabelled[rows[labels]] = hidden
     return relabelled

@@ -17,7 +17,7 @@ from benchmarks.data import DATA, rows, write_list
 from biover.media import open_clip
 from biover.media.lists import read_samples
 from biover.simulation.cctv import simulate_probe
-from tests import documents
+from tests.support import documents
 from tests.support.clips import write_clip
 
 ROOM = DATA / "videos/one-by-one-person-detection.mp4"  # its first frame shows nobody

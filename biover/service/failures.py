@@ -92,7 +92,7 @@ def handle_failures(app: FastAPI) -> None:
 
 async def _from_library(_: Request, error: BioverError) -> JSONResponse:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
-    if status >= 500:
+    if status >= 500 and not isinstance(error, CameraError):  # a camera that is down is no fault in the code
         log_place(error.__cause__ or error)
     return failure(status, advised(error.code, str(error)), code=error.code)
 

@@ -16,9 +16,7 @@ class Limits:
     stall: float = 30.0  # seconds for which an upload may fall silent
     seconds: float = 120.0  # that one request may wait and be worked on
     head_seconds: float = 10.0  # in which a request's head must arrive
-    upload_rate: float = (
-        50_000  # bytes a second that an upload must keep up, once `stall` seconds have passed
-    )
+    upload_rate: float = 50_000  # bytes a second that an upload must keep up, after `stall` seconds
 
 
 class TokenBucket:

@@ -20,9 +20,9 @@ def _in_float32(monkeypatch):
     monkeypatch.setenv("BIOVER_PRECISION", "f32")
 
 
-def assert_scores(name, verify):
+def assert_scores(name, score):
     expected = EXPECTED[name]["scores"]
-    scores = {probe: verify(*(GOLDEN / file for file in probe.split("+"))).score for probe in expected}
+    scores = {probe: score(*(GOLDEN / file for file in probe.split("+"))) for probe in expected}
     assert scores == pytest.approx(expected, abs=TOLERANCE * max(filter(None, expected.values())))
 
 
@@ -31,7 +31,13 @@ def test_a_system_keeps_its_fingerprint_and_scores(name):
     system = biover.load(GOLDEN / name if name.endswith(".biover") else name)
     template = system.enrol(GOLDEN / "passport.jpg")
     assert system.fingerprint == biover.load(system.to_bytes()).fingerprint == EXPECTED[name]["fingerprint"]
-    assert_scores(name, lambda *probes: system.verify(template, *probes))
+
+    def best_score(*probes):
+        """Which of several people a verdict names is up to the calibration, which may change."""
+        people = [track.features for track in system.observe(*probes).tracks]
+        return system.pipeline.compare([template.features], people).max() if people else None
+
+    assert_scores(name, best_score)
 
 
 def test_a_trained_system_keeps_its_calibration():
@@ -44,7 +50,7 @@ def test_a_trained_system_keeps_its_calibration():
 
 def test_a_template_gives_the_same_scores():
     system, template = biover.load("default"), biover.Template.load(GOLDEN / "default.template")
-    assert_scores("default", lambda *probes: system.verify(template, *probes))
+    assert_scores("default", lambda *probes: system.verify(template, *probes).score)
 
 
 @pytest.fixture
@@ -65,7 +71,7 @@ def test_a_gallery_opens_whole(gallery):
 
 
 def test_a_gallery_gives_the_same_scores(gallery):
-    assert_scores("default", lambda *probes: gallery.verify("ada", *probes))
+    assert_scores("default", lambda *probes: gallery.verify("ada", *probes).score)
     assert gallery.verify("bob", GOLDEN / "stranger.jpg")
     assert not gallery.verify("bob", GOLDEN / "holder.jpg")
 

@@ -20,10 +20,8 @@ from biover_plugins.cohort.space import MAX_VIEW_PX, Points, Space, product, sma
 
 VIEW_WEIGHT = 0.8  # of the reference's low-resolution views beside its photos' 1, for a tiny probe
 MAP_WEIGHTS = 0.05, 0.3  # beside the embedding's 1, for a large probe and for a tiny one
-SHARED_LOOK_FROM = (
-    0.33,
-    0.22,
-)  # the whitened maps' likeness at which its discount starts, for those two probes
+SHARED_LOOK_FROM = 0.33, 0.22  # the whitened maps' likeness from which it is discounted, for those two
+FRONTAL_YAW = 24  # degrees; a probe that is turned further meets the reference's turned views
 TRAIT_FROM = 0.15  # the cosine with a trait's direction from which a face counts as having it
 
 
@@ -72,7 +70,18 @@ class CohortNormaliser(ArrayState):
 
     def _terms(self, references: Sequence[Features], probes: Sequence[Features]) -> tuple[Floats, Floats]:
         """For each pair, its cosine in the cohort's space, and how much of that strangers would earn."""
-        photos, views = self._pooled(references, _photo_weights, _view_weights)
+        terms = np.empty((2, len(references), len(probes)), np.float32)
+        turns = sorted({turn for reference in references for turn in _turns(reference)} - {0})
+        nearest = np.array([_nearest_turn(probe, turns) for probe in probes])
+        for turn in np.unique(nearest):
+            columns = np.flatnonzero(nearest == turn)
+            terms[:, :, columns] = self._terms_at(turn, references, [probes[index] for index in columns])
+        return terms[0], terms[1]
+
+    def _terms_at(
+        self, turn: int, references: Sequence[Features], probes: Sequence[Features]
+    ) -> tuple[Floats, Floats]:
+        photos, views = self._pooled(references, functools.partial(_photo_weights, turn), _view_weights)
         (frames,) = self._pooled(probes, _frame_weights)
         small = np.array([np.average(smallness(p.conditions), weights=_frame_weights(p)) for p in probes])
         view_weight, map_weight = VIEW_WEIGHT * small, np.interp(small, (0, 1), MAP_WEIGHTS)
@@ -99,8 +108,23 @@ class CohortNormaliser(ArrayState):
         return np.partition(likeness, -count, axis=1)[:, -count:].mean(axis=1)
 
 
-def _photo_weights(reference: Features) -> Floats:
-    return np.array([not view for view in reference.views], np.float32)
+def _turns(reference: Features) -> list[int]:
+    """For each row, the yaw that it was synthesised at; 0 for a photo or a low-resolution view."""
+    pairs = zip(reference.views, reference.conditions, strict=True)
+    return [round(one.yaw) if view and one.size > MAX_VIEW_PX else 0 for view, one in pairs]
+
+
+def _nearest_turn(probe: Features, turns: Sequence[int]) -> int:
+    """Of several frames, the most frontal decides."""
+    yaw = min((condition.yaw for condition in probe.conditions), key=abs)
+    return 0 if abs(yaw) <= FRONTAL_YAW else min([0, *turns], key=lambda turn: abs(turn - yaw))
+
+
+def _photo_weights(turn: int, reference: Features) -> Floats:
+    """The views that were synthesised at this turn stand in for the photos, where there are any."""
+    turned = np.array(_turns(reference)) == turn
+    chosen = turned if turn and turned.any() else [not view for view in reference.views]
+    return np.array(chosen, np.float32)
 
 
 def _view_weights(reference: Features) -> Floats:

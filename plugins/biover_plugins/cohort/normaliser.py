@@ -74,7 +74,7 @@ class CohortNormaliser(ArrayState):
         turns = sorted({turn for reference in references for turn in _turns(reference)} - {0})
         nearest = np.array([_nearest_turn(probe, turns) for probe in probes])
         for turn in np.unique(nearest):
-            columns = np.flatnonzero(nearest == turn)
+            columns = np.flatnonzero(nearest == turn).tolist()
             terms[:, :, columns] = self._terms_at(turn, references, [probes[index] for index in columns])
         return terms[0], terms[1]
 

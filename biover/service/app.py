@@ -20,7 +20,7 @@ from fastapi.staticfiles import StaticFiles
 from biover.errors import BioverError, InputError
 from biover.gallery import Gallery
 from biover.media.camera import Camera
-from biover.service import openapi, operations, routes
+from biover.service import composite, openapi, operations, routes
 from biover.service.cameras import CameraMetrics
 from biover.service.connections import impatient
 from biover.service.failures import handle_failures
@@ -102,6 +102,7 @@ def create_app(
     )
     app.state.service = service
     app.include_router(routes.router)
+    app.include_router(composite.router)
     app.include_router(public)
     # Windows takes these from its registry, where other programs change them.
     for suffix, kind in _PAGE_TYPES.items():
@@ -111,7 +112,8 @@ def create_app(
     app.add_middleware(RawUploads)
     app.add_middleware(Gate, tokens, limits)
     app.add_middleware(Monitor, service.metrics)
-    openapi.complete(app.openapi(), operations.properties())
+    openapi.complete(app.openapi())
+    composite.complete_openapi(app.openapi())
     return app
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import Path, UploadFile
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.convertors import Convertor, register_url_convertor
 
 from biover.gallery.entries import MAX_ID_LENGTH
@@ -49,17 +49,17 @@ Id = Annotated[
 ]
 
 
-class _Form(BaseModel):
+class StrictForm(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class PortraitForm(_Form):
+class PortraitForm(StrictForm):
     photo: Annotated[_Photos, Field(max_length=1)]
     face: _Face = None
     eyes: _Eyes = None
 
 
-class EnrolForm(_Form):
+class EnrolForm(StrictForm):
     photo: _Photos
     face: _Face = None
     eyes: _Eyes = None
@@ -69,13 +69,13 @@ class EnrolForm(_Form):
     force: Annotated[bool, Field(description="Take a photo even if it seems to show someone else.")] = False
 
 
-class AmendForm(_Form):
+class AmendForm(StrictForm):
     model_config = ConfigDict(strict=True)
     expires: Annotated[str | None, Field(description="As for an enrolment, or never.")] = None
     suspended: bool | None = None
 
 
-class Page(_Form):
+class Page(StrictForm):
     after: Annotated[int, Field(ge=0, lt=2**53, description="The previous page's `next`.")] = 0
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
 
@@ -84,7 +84,7 @@ class AuditPage(Page):
     id: Annotated[str | None, Field(description="Only this person's events.")] = None
 
 
-class VerifyForm(_Form):
+class VerifyForm(StrictForm):
     probe: Annotated[list[UploadFile], Field(description="Stills or clips of one capture.")] = []
     camera: Annotated[
         str | None, Field(pattern=r"^[A-Za-z0-9_.-]{0,64}$", description="In place of a probe.")
@@ -126,19 +126,6 @@ class CompareForm(VerifyForm):
     photo: _Photos
     face: _Face = None
     photo_eyes: _Eyes = None
-
-
-class CompositeForm(_Form):
-    model_config = ConfigDict(strict=True)
-    seed: Annotated[int, Field(ge=0, lt=2**53, description="The face to start from.")] = 0
-    levels: Annotated[dict[str, float], Field(description="How far to move along each property.")] = {}
-    width: Annotated[int, Field(ge=16, le=2048)] = 420
-
-    @field_validator("seed", "width", mode="before")
-    @classmethod
-    def _whole(cls, value: object) -> object:
-        """To JSON, 3.0 is an integer."""
-        return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def inputs(name: str, uploads: list[UploadFile]) -> list[Input]:

@@ -1,12 +1,9 @@
 """What the OpenAPI document must say, and FastAPI can't work out from the routes."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from biover.service.responses import PropertyResponse
 
-
-def complete(document: dict[str, Any], properties: Sequence[PropertyResponse]) -> None:
+def complete(document: dict[str, Any]) -> None:
     # FastAPI would check a token only after reading the body, so `Gate` does it instead.
     document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for path, methods in document["paths"].items():
@@ -19,11 +16,3 @@ def complete(document: dict[str, Any], properties: Sequence[PropertyResponse]) -
         for field in form["properties"].values():
             # A form has no null: an optional field is left out.
             field.update(field.pop("anyOf", [{}])[0])
-    schemas["CompositeForm"]["properties"]["levels"] |= {
-        "properties": {trait.name: _range(*trait.levels.values()) for trait in properties},
-        "additionalProperties": False,
-    }
-
-
-def _range(*amounts: float) -> dict[str, Any]:
-    return {"type": "number", "minimum": min(amounts), "maximum": max(amounts)}

@@ -1,22 +1,17 @@
 """From a request's form, through the library, to its response. All of this runs on the worker threads."""
 
-import functools
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 
 from biover.errors import InputError
 from biover.gallery import Enrolled, Gallery, UnknownIdError
-from biover.generation import FaceGenerator, load_generator
 from biover.media.camera import Camera
-from biover.rendering.encoding import encode
 from biover.service import forms
 from biover.service.forms import inputs, points
 from biover.service.responses import (
     EventPage,
     PortraitResponse,
-    PropertyResponse,
     SubjectPage,
     SubjectResponse,
     SystemResponse,
@@ -120,18 +115,3 @@ def portrait(gallery: Gallery, form: forms.PortraitForm) -> PortraitResponse:
 def describe_system(gallery: Gallery) -> SystemResponse:
     system = gallery.system
     return SystemResponse(name=system.name, fingerprint=system.fingerprint, target_fmr=system.target_fmr)
-
-
-@functools.cache
-def _generator() -> FaceGenerator[Any]:
-    return load_generator()
-
-
-def properties() -> list[PropertyResponse]:
-    return [PropertyResponse(name=trait.name, levels=dict(trait.levels)) for trait in _generator().properties]
-
-
-def composite(form: forms.CompositeForm) -> bytes:
-    generator = _generator()
-    sketch = generator.evolve(generator.face(form.seed), form.levels)
-    return encode(generator.render(sketch, form.width).image)

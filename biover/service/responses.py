@@ -142,8 +142,3 @@ class SystemResponse(BaseModel):
 class Readiness(BaseModel):
     status: Literal["ready", "degraded", "unavailable"]
     cameras: Annotated[dict[str, bool], Field(description="Whether each is sending frames.")]
-
-
-class PropertyResponse(BaseModel):
-    name: str
-    levels: Annotated[dict[str, float], Field(description="Words for amounts, lowest first.")]

@@ -108,10 +108,12 @@ def test_each_token_has_its_own_rate(serve):
 
 def test_overload_is_refused_and_not_queued(serve, monkeypatch):
     client, release = serve(workers=1, queue=1), threading.Event()
-    monkeypatch.setattr(operations, "properties", lambda: release.wait(30) and [])
+    monkeypatch.setattr(
+        operations, "subjects", lambda *_: release.wait(30) and {"subjects": [], "next": None}
+    )
     with ThreadPoolExecutor(2) as threads:
         callers = [bearer(client.tokens.create(name)) for name in ("first", "second")]
-        held = [threads.submit(client.get, "/v1/composite", headers=caller) for caller in callers]
+        held = [threads.submit(client.get, "/v1/subjects", headers=caller) for caller in callers]
         for _ in range(1000):
             if "biover_requests_open 3.0" in client.get("/metrics").text:
                 break

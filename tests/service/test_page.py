@@ -1,79 +1,12 @@
 """The page, in Chromium. Set BIOVER_SCREENSHOTS to a folder to keep a picture of each view."""
 
-import base64
-import os
-import shutil
-from pathlib import Path
-
 import numpy as np
-import PIL.Image
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.support.browser import browser_fixture, choose, drop, page_fixture, screenshot, tab_to  # noqa: F401
 from tests.support.clips import write_clip
 from tests.support.people import face, generator
 from tests.support.serving import photo, probe, serve_fixture  # noqa: F401
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(needs):
-    needs(chromium := shutil.which("chromium"), "needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def page(serve, browser):
-    """The page, signed in by keyboard. It must raise no error, and ask no other server for anything."""
-    client, faults = serve(), []
-    with browser.new_context(viewport={"width": 1180, "height": 720}) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
-        page.on("filechooser", lambda _: None)  # or a chooser may open before Playwright listens for one
-        page.goto(str(client.base_url))
-        for token, expected in [("wrong", "That token is wrong"), (client.token, "System default")]:
-            expect(page.get_by_label("Token")).to_be_focused()
-            page.keyboard.insert_text(token)
-            page.keyboard.press("Enter")
-            expect(page.get_by_text(expected)).to_be_visible()
-        page.client = client
-        yield page
-    assert faults == []
-
-
-def tab_to(page, selector):
-    for _ in range(40):
-        page.keyboard.press("Tab")
-        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
-            return
-    pytest.fail(f"the keyboard does not reach {selector}")
-
-
-def choose(page, selector, name, data):
-    tab_to(page, selector)
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Space")
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
-
-
-def drop(page, selector, name, data):
-    transfer = page.evaluate_handle(
-        """([name, data]) => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
-            return transfer;
-        }""",
-        [name, base64.b64encode(data).decode()],
-    )
-    page.dispatch_event(f"label:has({selector})", "drop", {"dataTransfer": transfer})
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("BIOVER_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"page-{name}.jpg"), full_page=True, quality=85)
 
 
 def test_an_operator_drops_in_a_passport_and_a_clip(page, default, tmp_path):
@@ -129,38 +62,3 @@ def test_the_keyboard_enrols_and_verifies_and_markup_stays_text(page):
     page.get_by_label("Id in the gallery").fill("nobody")
     page.keyboard.press("Enter")
     expect(page.locator("#subject-status")).to_contain_text("Nobody is enrolled as 'nobody'")
-
-
-def test_the_composite_morphs_undoes_and_saves_by_keyboard(page):
-    def shown():
-        expect(page.locator("#composite-image")).to_have_attribute("aria-busy", "false")
-        return page.locator("#composite-image").screenshot()
-
-    def press(selector, key):
-        tab_to(page, selector)
-        page.keyboard.press(key)
-        return shown()
-
-    start = press("a[href='#composite']", "Enter")
-    expect(page.get_by_role("slider")).to_have_count(len(generator().properties))
-    older = press("#slider-age", "End")
-    smiling = press("#slider-smile", "End")
-    assert len({start, older, smiling}) == 3
-    screenshot(page, "composite")
-    assert press("#undo", "Enter") == older
-    expect(page.get_by_label("Smile")).to_have_value("0")
-
-    with page.expect_download() as download:
-        press("#save", "Enter")
-    expected = generator().render(generator().evolve(generator().face(0), {"age": 1})).image
-    assert np.array_equal(PIL.Image.open(download.value.path()), expected)
-
-    page.get_by_label("Jaw").hover()
-    page.mouse.down()
-    with page.expect_response("**/v1/composite"):
-        page.mouse.move(0, 0)
-    assert shown() != older  # before the slider is let go
-    page.mouse.up()
-    for _ in range(2):
-        page.keyboard.press("Control+z")
-    assert shown() == start

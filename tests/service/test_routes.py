@@ -1,6 +1,5 @@
 """What the service answers."""
 
-import io
 import json
 import signal
 import socket
@@ -12,14 +11,13 @@ from urllib.parse import quote
 
 import httpx
 import numpy as np
-import PIL.Image
 import pytest
 
 from benchmarks.fuzzing import fuzz
 from biover import InputError
 from biover.service.app import listen
 from tests.support.clips import write_clip
-from tests.support.people import generator, snapshot
+from tests.support.people import snapshot
 from tests.support.serving import bearer, jpeg, photo, probe, serve_fixture  # noqa: F401
 
 BLANK = jpeg(np.full((200, 200, 3), 128, np.uint8))
@@ -171,16 +169,6 @@ def test_bad_input_gets_a_reason_that_names_the_field(serve, tmp_path):
     raw = client.post("/v1/subjects/ann/verify", content=probe()[:900], headers=form)
     assert raw.json()["reason"].startswith("a file must be uploaded as multipart")
     assert "PUT" in client.post("/v1/subjects/ann").json()["reason"]
-
-
-def test_a_composite_is_the_librarys_face_and_says_that_it_is_synthetic(serve):
-    client, faces = serve(), generator()
-    picture = PIL.Image.open(
-        io.BytesIO(client.post("/v1/composite", json={"seed": 3, "levels": {"age": 1}}).content)
-    )
-    assert np.array_equal(picture, faces.render(faces.evolve(faces.face(3), {"age": 1})).image)
-    assert "Synthetic" in picture.info["Description"]
-    assert "choose from" in client.post("/v1/composite", json={"levels": {"agee": 1}}).json()["reason"]
 
 
 def test_a_port_in_use_is_explained():

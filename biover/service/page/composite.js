@@ -2,6 +2,8 @@
 
 import { byId, call, capital, complain, element, say, words } from "./common.js";
 
+byId("composite-view").innerHTML = await (await fetch("page/composite.html")).text();
+
 const history = [{ seed: 0, levels: {} }];
 let place = 0; // in the history
 let wanted = history[0]; // runs ahead of the history while a slider is held

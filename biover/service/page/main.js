@@ -1,7 +1,6 @@
 // Signing in, and choosing the view.
 
 import { byId, call, complain, say } from "./common.js";
-import { openComposite } from "./composite.js";
 import "./verify.js";
 
 let signedIn = false;
@@ -16,7 +15,7 @@ function show() {
     link.ariaCurrent = name === view ? "page" : null;
     byId(`${name}-view`).hidden = name !== view;
   }
-  if (view === "composite") openComposite();
+  if (view === "composite") import("./composite.js").then(({ openComposite }) => openComposite());
   if (!signedIn) byId("token").focus();
 }
 

@@ -56,6 +56,7 @@ from .generation import load_generator as load_generator
 from .loading.systems import load as load
 from .media import read_image as read_image
 from .media.camera import Camera as Camera
+from .rendering.case.report import case_report as case_report
 from .rendering.evidence import draw_evidence as draw_evidence
 from .rendering.views import synthesise as synthesise
 from .simulation.alterations import ALTERATIONS as ALTERATIONS

@@ -72,6 +72,9 @@ Rotate = Annotated[
 Evidence = Annotated[
     Path | None, typer.Option(metavar="OUT.png", help="Draw the reference and the frames behind the verdict.")
 ]
+Report = Annotated[
+    Path | None, typer.Option(metavar="OUT.html", help="Write a case report: one page to print and file.")
+]
 
 
 def rate(text: str | None) -> float | None:

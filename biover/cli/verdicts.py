@@ -1,6 +1,7 @@
 """A verdict as a command prints it, and as its exit status."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -15,21 +16,23 @@ if TYPE_CHECKING:
 EXIT_STATUS = {"match": 0, "no_match": 1, "inconclusive": 3}
 
 
-def announce(verdict: "Verdict", as_json: bool, evidence: Path | None = None) -> NoReturn:
+def announce(verdict: "Verdict", as_json: bool, written: Sequence[Path] = ()) -> NoReturn:
     verdict = replace(verdict, reason=advised(verdict.code, verdict.reason))
-    print(json.dumps(verdict.as_dict()) if as_json else _describe(verdict, evidence))
+    print(json.dumps(verdict.as_dict()) if as_json else _describe(verdict, written))
     raise typer.Exit(EXIT_STATUS[verdict.outcome])
 
 
-def _describe(verdict: "Verdict", evidence: Path | None) -> str:
+def _describe(verdict: "Verdict", written: Sequence[Path]) -> str:
+    from biover.types.verdict import framing_steps
+
     rows = {
         "score": _figures(verdict),
         "probe": _probe(verdict),
         "clip": _clip(verdict),
         "seen": _seen(verdict),
-        "fixed": _framing(verdict),
+        "fixed": ", ".join(framing_steps(verdict.framing)),
     }
-    rows |= {"system": f"{verdict.system} ({verdict.fingerprint})", "wrote": str(evidence or "")}
+    rows |= {"system": f"{verdict.system} ({verdict.fingerprint})", "wrote": ", ".join(map(str, written))}
     lines = [f"  {name:7}{text}" for name, text in rows.items() if text]
     return "\n".join([f"{verdict.outcome.replace('_', ' ')}: {verdict.reason}", *lines])
 
@@ -56,16 +59,6 @@ def _seen(verdict: "Verdict") -> str:
     """Each box as --region takes it."""
     boxes = [",".join(f"{side:.0f}" for side in person.box) for person in verdict.seen]
     return "  ".join(boxes) if len(boxes) > 1 else ""
-
-
-def _framing(verdict: "Verdict") -> str:
-    stretch, rotate = verdict.framing.stretch, verdict.framing.rotate
-    steps = (
-        [f"made {max(stretch, 1 / stretch):.3g} times {'wider' if stretch > 1 else 'higher'}"]
-        if stretch != 1
-        else []
-    )
-    return ", ".join([*steps, f"turned {rotate} degrees clockwise"] if rotate else steps)
 
 
 def _clip(verdict: "Verdict") -> str:

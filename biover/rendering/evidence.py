@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 
 from biover.rendering.tiles import COLOURS, FAINT_INK, MARGIN, sheet, text, tile
-from biover.types.capture import Capture
+from biover.types.capture import Capture, Track
 from biover.types.faces import Condition, Face, Image
 from biover.types.portrait import Portrait
 from biover.types.verdict import Verdict
@@ -26,8 +26,14 @@ def draw_evidence(system: System, portrait: Portrait | None, capture: Capture, v
 
 def faces_behind(verdict: Verdict, capture: Capture) -> list[tuple[int, Face]]:
     """Each frame that the verdict rests on, with the face in it."""
+    track = track_behind(verdict, capture)
+    return list(zip(track.frames, track.faces, strict=True)) if track else []
+
+
+def track_behind(verdict: Verdict, capture: Capture) -> Track | None:
+    """The person whom the verdict is about."""
     tracks = (track for track in capture.tracks if (track.box, track.frames) == (verdict.box, verdict.frames))
-    return [pair for track in tracks for pair in zip(track.frames, track.faces, strict=True)]
+    return next(tracks, None)
 
 
 def _reference_tiles(system: System, portrait: Portrait | None, probe: Condition | None) -> list[_Tile]:

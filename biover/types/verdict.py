@@ -62,3 +62,13 @@ class Verdict:
         """The verdict as plain data, ready for JSON."""
         seen = [asdict(person) | {"box": person.box._asdict()} for person in self.seen]
         return {**asdict(self), "box": self.box and self.box._asdict(), "seen": seen}
+
+
+def framing_steps(framing: Framing) -> list[str]:
+    """What was done to a picture, in words."""
+    stretch, steps = framing.stretch, []
+    if stretch != 1:
+        steps.append(f"made {max(stretch, 1 / stretch):.3g} times {'wider' if stretch > 1 else 'higher'}")
+    if framing.rotate:
+        steps.append(f"turned {framing.rotate} degrees clockwise")
+    return steps

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,18 +17,26 @@ from biover.types.samples import Sample
 @dataclass(frozen=True)
 class Provenance:
     hashes: frozenset[int] = frozenset()
+    sources: tuple[str, ...] = ()  # the size of each list or folder, in words; a system file names none
 
     @classmethod
-    def of(cls, samples: Iterable[Sample]) -> Self:
-        return cls(frozenset(value for sample in samples for value in _hashes(sample)))
+    def of(cls, samples: Sequence[Sample]) -> Self:
+        hashes = frozenset(value for sample in samples for value in _hashes(sample))
+        people = len({sample.subject for sample in samples})
+        return cls(hashes, (f"{people:,} people in {len(samples):,} files",) if samples else ())
 
     @classmethod
-    def of_files(cls, samples: Iterable[Sample]) -> Self:
+    def of_files(cls, samples: Sequence[Sample]) -> Self:
         """For unlabelled photos, whose ids mean nothing."""
-        return cls(frozenset(value for sample in samples for value in _hashes(sample)[1:]))
+        hashes = frozenset(value for sample in samples for value in _hashes(sample)[1:])
+        return cls(hashes, (f"{len(samples):,} unlabelled photos",) if samples else ())
 
     def __or__(self, other: "Provenance") -> "Provenance":
-        return Provenance(self.hashes | other.hashes)
+        return Provenance(self.hashes | other.hashes, tuple(dict.fromkeys(self.sources + other.sources)))
+
+    def has_file(self, digest: str) -> bool:
+        """Whether the system learnt from a file with this SHA-256."""
+        return _short(digest) in self.hashes
 
     def seen(self, samples: Iterable[Sample]) -> set[str]:
         """The subjects whose id, or any of whose files, the system learnt from."""
@@ -46,16 +54,22 @@ class Provenance:
             "or calibration data; that overlap flatters the figures"
         ]
 
-    def to_arrays(self) -> dict[str, NDArray[np.uint64]]:
-        return {"provenance": np.array(sorted(self.hashes), np.uint64)}
+    def to_arrays(self) -> dict[str, NDArray[np.unsignedinteger]]:
+        sources = np.frombuffer("\n".join(self.sources).encode(), np.uint8)
+        return {"provenance": np.array(sorted(self.hashes), np.uint64), "provenance_sources": sources}
 
     @classmethod
     def from_arrays(cls, arrays: State) -> Self:
-        return cls(frozenset(arrays["provenance"].tolist()))
+        sources = bytes(arrays.get("provenance_sources", b"")).decode().splitlines()
+        return cls(frozenset(arrays["provenance"].tolist()), tuple(sources))
 
 
 def _hashes(sample: Sample) -> list[int]:
     digests = [hashlib.sha256(sample.subject.encode(errors="surrogateescape")).hexdigest()]
     if sample.path.is_file() and os.access(sample.path, os.R_OK):
         digests.append(sha256(sample.path))
-    return [int(digest[:16], 16) for digest in digests]
+    return list(map(_short, digests))
+
+
+def _short(digest: str) -> int:
+    return int(digest[:16], 16)

@@ -30,15 +30,18 @@ def compare(
     aspect: options.Aspect = None,
     rotate: options.Rotate = None,
     evidence: options.Evidence = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
     """Check a probe against a photo, and store nothing."""
     if photo.stem == str(photo) and not os.path.lexists(photo):
         raise biover.InputError(f"there is no file {photo}; for an enrolled id, use `biover verify`")
     options.spare([photo], evidence, "--evidence")
+    options.spare([photo], report, "--report")
     claim = Claim(
         probes,
         evidence,
+        report,
         fmr=fmr,
         claimant=claimant,
         eyes=eyes,
@@ -50,5 +53,9 @@ def compare(
         rotate=rotate,
     )
     points = options.eye_points(photo_eyes, "--photo-eyes")
-    case = biover.load(config).compare(photo, *probes, photo_eyes=points, face=face, **claim.options)
+    system = biover.load(config)
+    with claim:
+        reference = claim.held(photo)
+        case = system.compare(reference, *claim.probes, photo_eyes=points, face=face, **claim.options)
+        claim.write_report(case, reference, photo_eyes=points, face=face)
     claim.announce(case, as_json)

@@ -23,12 +23,14 @@ def verify(
     aspect: options.Aspect = None,
     rotate: options.Rotate = None,
     evidence: options.Evidence = None,
+    report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
     """Check a probe against an enrolled person, and record the verdict."""
     claim = Claim(
         probes,
         evidence,
+        report,
         fmr=fmr,
         claimant=claimant,
         eyes=eyes,
@@ -40,8 +42,10 @@ def verify(
         rotate=rotate,
     )
     mistaken = galleries.names_file(id)  # then a missing gallery is not the error to report
-    with galleries.open_gallery(gallery, config, create=mistaken) as opened:
+    with galleries.open_gallery(gallery, config, create=mistaken) as opened, claim:
         if mistaken and id not in opened:
             raise InputError(f"{id} is a file, and no enrolled id; `biover compare` takes a photo")
-        case = opened.examine(id, *probes, portrait=bool(evidence), **claim.options)
+        case = opened.examine(id, *claim.probes, portrait=bool(evidence or report), **claim.options)
+        if report:
+            claim.write_report(case, opened.reference(id).template, id=id)
     claim.announce(case, as_json)

@@ -1,0 +1,1 @@
+"""The case report: one claim on one page, for an examiner to file."""

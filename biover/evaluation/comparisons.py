@@ -1,13 +1,14 @@
 """Every reference against every probe, decided as `verify` would."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biover.evaluation.acquisition import Acquired
+from biover.evaluation.trials import Entry, is_readable
 from biover.types.faces import Floats
 from biover.verification.system import System
 
@@ -24,19 +25,25 @@ class Side:
     """The references, or the probes, of a table of comparisons."""
 
     people: Indices  # a pair is mated when these are equal
+    read: Flags  # false where a file is missing or damaged, which says nothing of the system
     acquired: Flags
     reasons: NDArray[np.object_]  # why each one supports no answer; empty when it does
 
     @classmethod
     def of(cls, people: Indices, acquired: Sequence[bool], reasons: Sequence[str]) -> Self:
-        return cls(people, np.array(acquired), np.array(reasons, object))
+        return cls(people, np.ones(len(people), bool), np.array(acquired), np.array(reasons, object))
+
+    def with_unread(self, entries: Sequence[Entry]) -> Self:
+        """With the entries marked that failed for want of a picture."""
+        read = [done or is_readable(entry) for entry, done in zip(entries, self.acquired, strict=True)]
+        return replace(self, read=np.array(read))
 
     @property
     def usable(self) -> Flags:
         return self.reasons == ""
 
     def __getitem__(self, chosen: Indices) -> "Side":
-        return Side(self.people[chosen], self.acquired[chosen], self.reasons[chosen])
+        return Side(self.people[chosen], self.read[chosen], self.acquired[chosen], self.reasons[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +65,9 @@ class Comparisons:
     @property
     def decided(self) -> Flags:
         return self.references.usable[:, None] & self.probes.usable
+
+    def where(self, rows: Flags, columns: Flags) -> "Comparisons":
+        return self.among(np.flatnonzero(rows), np.flatnonzero(columns))
 
     def among(self, rows: Indices, columns: Indices) -> "Comparisons":
         if (len(rows), len(columns)) == self.score.shape:

@@ -3,8 +3,10 @@
 import functools
 import logging
 import os
+import re
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,20 +14,26 @@ from pathlib import Path
 import numpy as np
 
 from biover.errors import AcquisitionError, InputError
-from biover.evaluation.trials import role_of
+from biover.evaluation.outputs import replacing
+from biover.evaluation.references import references_and_probes
+from biover.evaluation.trials import SEED_COLUMN
 from biover.media import read_image
 from biover.media.lists import LANDMARK_COLUMNS, csv_cells, read_samples
 from biover.simulation.cctv import check_damage, simulate_probe
-from biover.storage.folders import safe_name, staged
+from biover.storage.files import sha256
+from biover.storage.folders import safe_name
 from biover.toolkit.progress_bars import progress
 from biover.types.faces import Detection, Image
 from biover.types.samples import Sample
+from biover.verification.provenance import SOURCE_COLUMN
 from biover.verification.system import System
 from biover.workers import map_items
 
 SIZES = (56, 36, 24)
 SIZE_RANGE = (8, 512)
 SURROUNDINGS = 3  # the side, in face heights, of the part of a wider picture that is kept
+
+_PROBE_NAME = re.compile(r"\d+px/\d+-[\w-]+\.jpg")
 
 Row = dict[str, str]
 
@@ -52,8 +60,8 @@ def simulate(
 ) -> Path:
     """Write each probe of a list at each face height into `out`, and return the trial list written there.
 
-    References stay clean; without a `role` column, each person's first photo is theirs. The system finds how
-    high each face is, unless the photos are `tight` crops from forehead to chin.
+    References stay clean; without a `role` column, each person's first fit and frontal photo is theirs. The
+    system finds how high each face is, unless the photos are `tight` crops from forehead to chin.
     """
     check_damage(damage)
     if not sizes or not all(SIZE_RANGE[0] <= size <= SIZE_RANGE[1] for size in sizes):
@@ -61,9 +69,17 @@ def simulate(
     listing = Path(out) / "trials.csv"
     if listing.resolve() == Path(photos).resolve():
         raise InputError(f"the new list would replace {photos}; choose another folder")
-    references, probes = _by_role(read_samples(photos), photos)
+    samples = read_samples(photos)
+    earlier = _earlier_probes(listing, samples)
+    for warning in system.provenance.warnings(samples):
+        log.warning("%s", warning)
+    references, probes = references_and_probes(system, samples)
+    if not probes:
+        raise InputError(
+            f"{photos} has no probe; list a second photo of each person, or give rows the role 'probe'"
+        )
     camera = _Camera(list(dict.fromkeys(sizes)), sorted(set(damage)), tight, seed)
-    with staged(Path(out)) as draft:
+    with replacing(Path(out), earlier) as draft:
         rows = [
             *(_reference_row(sample, Path(out)) for sample in references),
             *_probe_rows(system, probes, camera, draft),
@@ -74,19 +90,16 @@ def simulate(
     return listing
 
 
-def _by_role(samples: Sequence[Sample], photos: str | PathLike[str]) -> tuple[list[Sample], list[Sample]]:
-    first = {sample.subject: sample for sample in reversed(samples)}
-    references, probes = list[Sample](), list[Sample]()
-    for sample in samples:
-        enrols = (
-            role_of(sample) == "reference" if "role" in sample.labels else first[sample.subject] is sample
-        )
-        (references if enrols else probes).append(sample)
-    if not probes:
-        raise InputError(
-            f"{photos} has no probe; list a second photo of each person, or give rows the role 'probe'"
-        )
-    return references, probes
+def _earlier_probes(listing: Path, inputs: Sequence[Sample]) -> list[Path]:
+    """The pictures that an earlier run wrote beside this list, but for any that are now to be read."""
+    if not listing.exists():
+        return []
+    rows = read_samples(listing)
+    names = [row.key for row in rows if row.labels.get("simulated") and _PROBE_NAME.fullmatch(row.key)]
+    if not names:
+        raise InputError(f"{listing} exists, and is not a list that biover simulated; choose another folder")
+    needed = {sample.path.resolve() for sample in inputs}
+    return [file for name in names if (file := listing.parent / name).resolve() not in needed]
 
 
 def _reference_row(sample: Sample, out: Path) -> Row:
@@ -97,7 +110,14 @@ def _reference_row(sample: Sample, out: Path) -> Row:
     }
     if sample.landmarks is not None:
         row |= dict(zip(LANDMARK_COLUMNS, map(str, sample.landmarks.ravel()), strict=True))
-    return row | {"role": "reference"}
+    return row | {"role": "reference"} | _source(sample)
+
+
+def _source(sample: Sample) -> Row:
+    """So that an evaluation knows a photo that the system learnt from, or that is also a reference."""
+    with suppress(OSError):
+        return {SOURCE_COLUMN: sample.labels.get(SOURCE_COLUMN) or sha256(sample.path)}
+    return {}
 
 
 def _probe_rows(system: System, probes: Sequence[Sample], camera: _Camera, draft: Path) -> list[Row]:
@@ -110,11 +130,16 @@ def _probe_rows(system: System, probes: Sequence[Sample], camera: _Camera, draft
         if isinstance(pictures, str):
             failures.append(f"{sample.where}: {pictures}")
             continue
+        record = {
+            "simulated": "+".join(["cctv", *camera.damage]),
+            SEED_COLUMN: str(camera.seed),
+            **_source(sample),
+        }
         for size, picture in zip(camera.sizes, pictures, strict=True):
             name = f"{size}px/{number:05}-{safe_name(sample.path.stem)}.jpg"
             (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_bytes(picture)
-            added = {"role": "probe", "size": str(size), "simulated": "+".join(["cctv", *camera.damage])}
+            added = {"role": "probe", "size": str(size), **record}
             if capture := sample.labels.get("capture_id"):
                 added["capture_id"] = f"{capture}-{size}px"
             rows.append({"path": name, "subject": sample.subject, **sample.labels, **added})

@@ -1,7 +1,7 @@
 """The figures of one table of comparisons, each with its 95% interval."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from biover.evaluation.comparisons import Comparisons, Flags, Indices, Side, in_
 from biover.evaluation.resampling import Resampler, draw_people
 from biover.types.faces import Floats
 
-RATES = {f"fnmr_at_fmr_{fmr:g}": fmr for fmr in (0.01, 0.001, 0.0001)}
+RATES = (0.01, 0.001, 0.0001)
 _MIN_PEOPLE = 5  # draws of fewer are too much alike to give Cllr an interval
 
 
@@ -22,43 +22,53 @@ class Estimate:
     value: float = math.nan
     low: float = math.nan
     high: float = math.nan
+    draws: Floats = field(default_factory=lambda: np.empty(0), compare=False, repr=False)
+    room: float = field(default=0.0, compare=False, repr=False)  # for errors that were never seen
 
     @classmethod
     def of(cls, value: float, draws: Floats) -> "Estimate":
         if math.isnan(value) or not np.isfinite(draws).any():
             return cls(value)
         low, high = np.quantile(draws[np.isfinite(draws)], [0.025, 0.975]).tolist()
-        return cls(value, min(low, value), max(high, value))
+        return cls(value, min(low, value), max(high, value), draws)
 
     def as_rate(self, trials: int) -> "Estimate":
         """Resampling can't show errors that were never seen, so leave room for 3 in these trials."""
         room = min(3 / max(trials, 1), 1)
-        return Estimate(self.value, min(self.low, 1 - room), max(self.high, room))
+        return replace(self, low=min(self.low, 1 - room), high=max(self.high, room), room=room)
+
+    def as_dict(self) -> dict[str, float | None]:
+        figures = {"value": self.value, "low": self.low, "high": self.high}
+        return {name: None if math.isnan(figure) else figure for name, figure in figures.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
     counts: dict[str, int]
     figures: dict[str, Estimate]
-    det: tuple[Floats, Floats]  # FMR and FNMR at rising thresholds
+    det: tuple[Floats, Floats]  # FAR and FRR at rising thresholds
 
     def supports(self, figure: str) -> bool:
-        """False for an FNMR whose threshold would rest on fewer than three false matches."""
-        return figure not in RATES or self.counts["non_mated"] * RATES[figure] >= 3
+        """False for a figure at a threshold that would rest on fewer than three false matches."""
+        return "_at_" not in figure or self.counts["non_mated"] * float(figure.rpartition("_")[2]) >= 3
 
     def as_dict(self) -> dict[str, Any]:
-        return {**self.counts, **{name: asdict(estimate) for name, estimate in self.figures.items()}}
+        return {**self.counts, **{name: estimate.as_dict() for name, estimate in self.figures.items()}}
 
 
 def summarise(table: Comparisons) -> Summary:
+    """Of the references and probes that were read. There must be one of each."""
+    table = table.where(table.references.read, table.probes.read)
     mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
     people = int(mated.any(axis=1).sum())
-    pairs = len(table.references.people) * len(np.unique(table.probes.people)) - people
+    pairs = _pairs(table.references.people, table.probes.people)
+    decided_pairs = _pairs(*(side.people[side.usable] for side in (table.references, table.probes)))
     with np.errstate(divide="ignore", invalid="ignore"):
         ranking, det = _ranking(table.score, mated, resampler)
-        rejects, accepts = _decisions(table, mated, resampler)
+        rejects, far, fmr = _decisions(table, mated, resampler)
         figures = {name: estimate.as_rate(people) for name, estimate in (ranking | rejects).items()}
-        figures |= {name: estimate.as_rate(pairs) for name, estimate in accepts.items()}
+        figures |= _without_failures(table, ranking)
+        figures |= {"far": far.as_rate(pairs), "fmr": fmr.as_rate(decided_pairs)}
         figures |= {"fte": _failures(table.references), "fta": _failures(table.probes)}
         for name, cost in _costs(table, mated, resampler).items():
             varied = people >= _MIN_PEOPLE and cost.low < cost.high
@@ -70,21 +80,40 @@ def summarise(table: Comparisons) -> Summary:
         "inconclusive_probes": int((~table.probes.usable).sum()),
         "mated": int(mated.sum()),
         "non_mated": int(mated.size - mated.sum()),
+        "decided_pairs": decided_pairs,
     }
     return Summary(counts, figures, det)
 
 
 def equal_error_rate(table: Comparisons) -> Estimate:
     """That one figure of `summarise`, at a fraction of the cost."""
+    table = table.where(table.references.read, table.probes.read)
     mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
     with np.errstate(divide="ignore", invalid="ignore"):
         return _ranking(table.score, mated, resampler)[0]["eer"].as_rate(int(mated.any(axis=1).sum()))
 
 
+def _pairs(references: Indices, probes: Indices) -> int:
+    """The ordered pairs of different people."""
+    return len(references) * len(np.unique(probes)) - len(np.intersect1d(references, probes))
+
+
+def _without_failures(table: Comparisons, ranking: dict[str, Estimate]) -> dict[str, Estimate]:
+    """The figures of `ranking` over the comparisons that gave a score, under the names that say so."""
+    names = {"eer": "eer_scored", **{f"frr_at_far_{rate:g}": f"fnmr_at_fmr_{rate:g}" for rate in RATES}}
+    scored = table.where(table.references.acquired, table.probes.acquired)
+    if not scored.score.size:
+        return dict.fromkeys(names.values(), Estimate())
+    mated = scored.mated
+    if scored is not table:
+        ranking = _ranking(scored.score, mated, Resampler(scored.references.people, scored.probes.people))[0]
+    return {names[name]: estimate.as_rate(int(mated.any(axis=1).sum())) for name, estimate in ranking.items()}
+
+
 def _ranking(
     score: Floats, mated: Flags, resampler: Resampler
 ) -> tuple[dict[str, Estimate], tuple[Floats, Floats]]:
-    """The figures that depend on the order of the scores alone."""
+    """The figures that depend on the order of the scores alone, with a failure as the lowest."""
     sides = in_order(score, ~mated), in_order(score, mated)
     edges = _edges(*sides)
     rejected, fnmr = (_below(counts) for counts in resampler.histograms(score, mated, edges))
@@ -92,14 +121,16 @@ def _ranking(
     figures = {
         "eer": Estimate.of(metrics.eer(*sides), _at(np.abs(fmr - fnmr).argmin(axis=1), fmr + fnmr) / 2)
     }
-    for name, target in RATES.items():
+    for target in RATES:
         draws = _at((fmr <= target).argmax(axis=1), fnmr)
-        figures[name] = Estimate.of(metrics.fnmr_at_fmr(*sides, target), draws)
+        figures[f"frr_at_far_{target:g}"] = Estimate.of(metrics.fnmr_at_fmr(*sides, target), draws)
     return figures, metrics.error_rates(*sides, edges[1:])
 
 
-def _decisions(table: Comparisons, mated: Flags, resampler: Resampler) -> tuple[dict[str, Estimate], ...]:
-    """At the working threshold: FRR and FAR per attempt, and FNMR and FMR per decided attempt."""
+def _decisions(
+    table: Comparisons, mated: Flags, resampler: Resampler
+) -> tuple[dict[str, Estimate], Estimate, Estimate]:
+    """At the working threshold: FRR and FNMR, then FAR and FMR. Each second is over decided attempts."""
     matches, decided = table.matches, table.decided
 
     def rejected(among: Flags) -> Estimate:
@@ -111,7 +142,8 @@ def _decisions(table: Comparisons, mated: Flags, resampler: Resampler) -> tuple[
     accepted = strangers(matches)
     return (
         {"frr": rejected(mated[mated]), "fnmr": rejected(decided[mated])},
-        {"far": _ratio(accepted, strangers(~mated)), "fmr": _ratio(accepted, strangers(decided))},
+        _ratio(accepted, strangers(~mated)),
+        _ratio(accepted, strangers(decided)),
     )
 
 

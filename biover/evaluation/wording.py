@@ -3,22 +3,35 @@
 import math
 
 from biover.evaluation.summary import RATES, Estimate, Summary
+from biover.evaluation.trials import SEED_COLUMN, Trials
 
 #: Each figure's label, and what it means.
 FIGURES = {
     "far": ("FAR", "Strangers accepted, per attempt"),
+    "fmr": ("FMR", "Strangers accepted, of the attempts that were decided; the target is for this"),
     "frr": ("FRR", "Holders not accepted, per attempt; failures and inconclusives count"),
     "fte": ("FTE", "References that gave no template"),
     "fta": ("FTA", "Probes in which no face was acquired"),
-    "eer": ("EER", "Where false matches and false non-matches are equally common"),
+    "eer": ("EER", "Where FAR and FRR are equal; failures count"),
+    "eer_scored": ("EER of scores", "The same with failures left out, as most tools give it"),
     **{
-        name: (f"FNMR at FMR {100 * fmr:g}%", f"Holders missed when 1 stranger in {1 / fmr:,.0f} passes")
-        for name, fmr in RATES.items()
+        f"frr_at_far_{far:g}": (
+            f"FRR at FAR {100 * far:g}%",
+            f"Holders missed when 1 stranger in {1 / far:,.0f} passes",
+        )
+        for far in RATES
     },
     "cllr": ("Cllr", "The cost of the likelihood ratios in bits: 0 is perfect, 1 is useless"),
     "min_cllr": ("Minimum Cllr", "The same, had they been calibrated perfectly for this list"),
 }
 UNSUPPORTED = "too few comparisons to place that threshold"
+_DAMAGE = {
+    "cctv": "shrinking, blur, changed light and colour, noise and JPEG",
+    "motion": "motion blur",
+    "interlace": "interlacing",
+    "night": "night-time grey",
+    "h264": "H.264",
+}
 
 
 def percent(rate: float) -> str:
@@ -46,3 +59,31 @@ def interval(name: str, estimate: Estimate) -> str:
     if math.isnan(estimate.low):
         return ""
     return f"{value(name, estimate.low).removesuffix('%')} to {value(name, estimate.high)}"
+
+
+def change(name: str, number: float) -> str:
+    """A difference with its sign: in bits for Cllr, and otherwise in percentage points."""
+    sign = "+" if number > 0 else "-" if number < 0 else ""
+    return sign + value(name, abs(number)).removesuffix("%")
+
+
+def change_interval(name: str, estimate: Estimate) -> str:
+    return (
+        "" if math.isnan(estimate.low) else f"{change(name, estimate.low)} to {change(name, estimate.high)}"
+    )
+
+
+def points(name: str, estimate: Estimate) -> str:
+    within = change_interval(name, estimate)
+    return change(name, estimate.value) + (f" ({within})" if within else "")
+
+
+def simulation(trials: Trials) -> str:
+    """What was done to a list's simulated probes."""
+    kinds = [
+        ", then ".join(_DAMAGE.get(step, repr(step)) for step in mark.split("+")) for mark in trials.damage
+    ]
+    text = f"The probes' damage is {'; or '.join(kinds)}."
+    if seeds := trials.values(SEED_COLUMN):  # so `simulate` made the list, and set the sizes
+        text += f" Faces are {', '.join(trials.values('size'))} px high, from seed {', '.join(seeds)}."
+    return text

@@ -12,7 +12,7 @@ def render_page(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("biover", "."),
         autoescape=True,
-        finalize=lambda value: _printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -28,7 +28,7 @@ def data_uri(media_type: str, data: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Spell out what could hide or reorder text, such as a right-to-left override in a file's name."""
     if text.isprintable():
         return text

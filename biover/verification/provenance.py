@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from biover.storage.archive import State
 from biover.storage.files import sha256
 from biover.types.samples import Sample
+
+#: In a list of simulated probes, the SHA-256 of the photo that each was made from.
+SOURCE_COLUMN = "source_sha256"
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ def _hashes(sample: Sample) -> list[int]:
     digests = [hashlib.sha256(sample.subject.encode(errors="surrogateescape")).hexdigest()]
     if sample.path.is_file() and os.access(sample.path, os.R_OK):
         digests.append(sha256(sample.path))
+    if re.fullmatch("[0-9a-f]{64}", source := sample.labels.get(SOURCE_COLUMN, "")):
+        digests.append(source)
     return list(map(_short, digests))
 
 

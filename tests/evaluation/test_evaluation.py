@@ -1,7 +1,9 @@
 import base64
 import csv
 import json
+import math
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import PIL.Image
@@ -12,6 +14,8 @@ from benchmarks.data import write_list
 from biover import calibrate, evaluate, save_evaluations
 from biover.evaluation import metrics
 from biover.evaluation.wording import figure_lines
+from tests.support import reports
+from tests.support.browser import browser_fixture  # noqa: F401
 from tests.support.clips import write_clip
 from tests.support.people import passport, snapshot
 
@@ -87,7 +91,7 @@ def test_ids_stay_text(scores, out):
     page = (out / "report.html").read_text()
     assert "&lt;i&gt;red&lt;/i&gt;" in page
     assert "<i>" not in page
-    assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"#][^"]*)', page))
 
 
 def test_the_plots_hold_any_label_as_text(out):
@@ -99,11 +103,12 @@ def test_the_plots_hold_any_label_as_text(out):
 def test_the_printed_figures_say_what_a_small_list_can_not_measure(folder, default):
     lines = figure_lines(evaluate(default, folder / "clean.csv").overall)
     assert lines[0].strip() == "95% interval"
-    assert ["too few comparisons" in line for line in lines] == ["FNMR at" in line for line in lines]
+    assert ["too few comparisons" in line for line in lines] == ["FRR at" in line for line in lines]
 
 
-def test_metrics_count_the_failures_and_follow_from_the_scores(scores, out):
+def test_metrics_count_the_failures_but_no_unread_file_and_follow_from_the_scores(scores, out):
     found = json.loads((out / "metrics.json").read_text())
+    scores = [row for row in scores if row["probe_key"] not in ("torn.jpg", "missing.jpg")]
     sides = [
         [
             float(row["score"])
@@ -112,10 +117,13 @@ def test_metrics_count_the_failures_and_follow_from_the_scores(scores, out):
         ]
         for mated in (False, True)
     ]
-    assert (found["non_mated"], found["mated"]) == (54, 9) == tuple(map(len, sides))
-    expected = {"fte": 1 / 7, "fta": 3 / 9, "frr": 3 / 9, "fnmr": 0, "eer": metrics.eer(*sides)}
+    assert (found["non_mated"], found["mated"]) == (42, 7) == tuple(map(len, sides))
+    expected = {"fte": 1 / 7, "fta": 1 / 7, "frr": 1 / 7, "fnmr": 0, "eer": metrics.eer(*sides)}
+    scored = [[score for score in side if not math.isnan(score)] for side in sides]  # as bob.measure has them
+    expected |= {"eer_scored": metrics.eer(*scored), "fnmr_at_fmr_0.01": 0, "frr_at_far_0.01": 1 / 7}
+    assert (found["unread"], found["decided_pairs"]) == (2, 30)
     assert {name: found[name]["value"] for name in expected} == pytest.approx(expected)
-    assert found["far"]["value"] * 54 == pytest.approx(sum(row["outcome"] == "match" for row in scores) - 6)
+    assert found["far"]["value"] * 42 == pytest.approx(sum(row["outcome"] == "match" for row in scores) - 6)
     assert all(
         found[name]["low"] <= found[name]["value"] < found[name]["high"] for name in (*expected, "cllr")
     )
@@ -129,8 +137,8 @@ def test_a_group_of_people_meets_its_own_strangers_and_a_camera_meets_everyone(o
         for column, split in columns.items()
     }
     assert sizes == {
-        "team": {"$blue^$": (5, 4), "<i>red</i>": (2, 5)},
-        "camera": {"Door": (7, 6), "大\b门": (7, 3)},
+        "team": {"$blue^$": (5, 4), "<i>red</i>": (2, 3)},
+        "camera": {"Door": (7, 4), "大\b门": (7, 3)},
     }
     assert (columns["team"]["impostors"], columns["camera"]["impostors"]) == ("same group", "everyone")
 
@@ -166,6 +174,9 @@ def test_systems_stand_side_by_side_even_when_one_is_uncalibrated(folder, defaul
         json.loads((tmp_path / name / "metrics.json").read_text()) for name in ("default", "default-2")
     )
     assert first["eer"] == second["eer"]
+    assert second["finding"]["status"] == "undecided"
+    (difference,) = json.loads((tmp_path / "comparison.json").read_text())["differences"]
+    assert (difference["eer"]["value"], difference["far"]["value"], difference["better"]) == (0, None, None)
     assert (first["frr"]["value"], second["frr"]["value"], second["cllr"]["value"]) == (0, 1, None)
     assert (
         "Warning for default-2:</b> this system is not calibrated" in (tmp_path / "report.html").read_text()
@@ -177,6 +188,7 @@ def test_systems_stand_side_by_side_even_when_one_is_uncalibrated(folder, defaul
     [
         ("probe0.jpg,1,prob", "line 2: the role is 'prob'; did you mean 'probe'"),
         ("probe0.jpg,1,probe", "has no reference"),
+        ("probe0.jpg,1,reference\ngone.jpg,1,probe", "no probe could be read; .*line 3: .*gone.jpg"),
         ("gone.jpg,1,reference\nprobe0.jpg,1,probe", "no reference could be enrolled; .*line 2: .*gone.jpg"),
     ],
 )
@@ -184,6 +196,62 @@ def test_a_list_that_can_not_be_run_says_why(folder, default, rows, message):
     (folder / "faulty.csv").write_text(f"path,subject,role\n{rows}\n")
     with pytest.raises(biover.InputError, match=message):
         evaluate(default, folder / "faulty.csv")
+
+
+def test_the_gate_passes_only_what_was_read_and_shown(folder, cli, tmp_path):
+    def status(rows, *options):
+        listing = write_list(folder / "gated.csv", rows)
+        return cli("evaluate", listing, "--out", tmp_path, *options).returncode
+
+    rows = save_people(folder, 6)
+    missing = [{"path": f"gone{n}.jpg", "subject": f"x{n}", "role": "probe"} for n in range(600)]
+    assert status(rows + missing, "--gate") == 3
+    assert json.loads((tmp_path / "metrics.json").read_text())["finding"]["overall"]["people_needed"] == 56
+    assert status(rows, "--gate", "--fmr", "50%") == 0
+    assert status(rows + missing[:1], "--gate", "--fmr", "50%") == 3
+    one_face = [row | {"path": f"{row['role']}0.jpg"} for row in rows]
+    assert (status(one_face, "--gate"), status(one_face)) == (1, 0)
+
+
+def test_a_second_run_replaces_the_first_and_nothing_else(folder, default, tmp_path, monkeypatch):
+    def files():
+        return {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*")}
+
+    monkeypatch.setattr("biover.evaluation.saving.report", lambda *_: "")  # drawing is slow
+    result = evaluate(default, folder / "clean.csv")
+    save_evaluations(tmp_path / "older", result)
+    (tmp_path / "notes.txt").touch()
+    kept = files() | {"report.html"}
+    save_evaluations(tmp_path, result)
+    save_evaluations(tmp_path, result, result)
+    both = {
+        f"{name}{file}" for name in ("default", "default-2") for file in ("", "/metrics.json", "/scores.csv")
+    }
+    assert files() == kept | both | {"comparison.json"}
+    save_evaluations(tmp_path, result)
+    assert files() == kept | {"metrics.json", "scores.csv"}
+
+
+def test_two_systems_fit_a_phone_and_a_few_sheets_and_text_stays_text(folder, default, browser, tmp_path):
+    column, long = reports.HOSTILE.replace(" ", ""), "W" * 120
+    rows = [row | {"subject": reports.HOSTILE + row["subject"]} for row in save_people(folder, 6)]
+    for number, row in enumerate(rows):
+        row |= {column: reports.HOSTILE if number < 6 else long, "camera": number % 3, "size": number % 4}
+    rows.append(rows[1] | {"path": f"{long}{reports.HOSTILE}.jpg"})
+    result = evaluate(default, write_list(folder / f"{reports.HOSTILE}.csv", rows))
+    save_evaluations(tmp_path, result, replace(result, system=replace(default, name=long)))
+    with reports.opened(browser, tmp_path / "report.html") as page:
+        assert reports.cut_off(page) == []
+        assert page.locator("tr.band th", has_text=reports.HOSTILE).count() == 1
+        assert page.title() == f"Evaluation of {reports.HOSTILE}.csv"
+        headings = page.locator("h2").all_inner_texts()
+        links = page.locator("nav a").evaluate_all("(links) => links.map((link) => link.hash)")
+        assert [page.inner_text(link) for link in links] == headings
+        cells = page.locator("td b").all_inner_texts()
+        sheets = reports.printed(page)
+    assert len(sheets) <= 10
+    assert "Contents" in "".join(sheets[:2])
+    assert all(fact in "".join(sheets) for fact in ("check the path", "by_condition", *cells))
 
 
 def test_a_target_below_the_calibration_is_refused_before_any_image_is_read(folder, default):

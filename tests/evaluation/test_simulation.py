@@ -1,9 +1,11 @@
 import json
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import biover
+from benchmarks.data import rows as index
 from benchmarks.data import write_list
 from biover import evaluate, save_evaluations, simulate
 from biover.media.lists import read_samples
@@ -43,18 +45,57 @@ def test_each_damage_changes_the_probe_in_a_way_that_repeats(damage):
 
 
 def test_simulate_makes_a_list_that_evaluate_labels(photos, run, default, tmp_path):
-    result = run("simulate", photos, "--out", tmp_path / "cctv", "--size", "60px,30", "--json")
+    result = run(
+        "simulate", photos, "--out", tmp_path / "cctv", "--size", "60px,30", "--damage", "h264", "--json"
+    )
     rows = read_samples(json.loads(result.stdout)["trials"])
     assert [row.path.resolve() for row in rows[:3]] == [tmp_path / f"reference{n}.jpg" for n in (1, 2, 3)]
     assert [row.subject for row in rows[:3]] == ["7", "<b>x</b>", "=1+1"]
-    assert rows[3].labels == {"site": "a;b", "role": "probe", "size": "60", "simulated": "cctv"}
+    assert rows[3].labels.items() >= {"site": "a;b", "role": "probe", "size": "60"}.items()
     for row in rows[3:]:
         size = default.observe(row.path).tracks[0].features.condition.size
         assert size == pytest.approx(row.number("size"), rel=0.25)
     evaluation = evaluate(default, tmp_path / "cctv/trials.csv")
     save_evaluations(tmp_path / "out", evaluation)
-    assert evaluation.as_dict()["simulated"]
-    assert "on simulated probes</h1>" in (tmp_path / "out/report.html").read_text()
+    assert (evaluation.as_dict()["simulated"], evaluation.as_dict()["damage"]) == (True, ["cctv+h264"])
+    assert [breakdown.column for breakdown in evaluation.breakdowns] == ["size"]
+    page = (tmp_path / "out/report.html").read_text()
+    assert "on simulated probes</h1>" in page
+    assert "then H.264. Faces are 60, 30 px high, from seed 0." in page
+
+
+def test_a_profile_is_not_taken_for_the_passport(data, default, tmp_path, caplog):
+    photos = [row for row in index("london", "test") if row["expression"] == "neutral"]
+    first, second = sorted({row["subject"] for row in photos})[:2]
+    wanted = [(first, "-90"), (first, "-40"), (first, "0"), (second, "90"), (second, "-90")]
+    rows = [row for pair in wanted for row in photos if (row["subject"], row["yaw"]) == pair]
+    listing = simulate(default, write_list(tmp_path / "photos.csv", rows), tmp_path / "out", sizes=[24])
+    assert [row.labels["yaw"] for row in read_samples(listing)] == ["0", "90", "-90", "-40", "-90"]
+    assert "1 of 2 references are unfit as passport photos" in caplog.text
+
+
+def test_overlap_survives_simulation_and_new_ids(photos, default, tmp_path, caplog):
+    rows = save_people(tmp_path, 4)
+    site = biover.calibrate(default, write_list(tmp_path / "site.csv", rows), fmr=0.5)
+    PIL.Image.fromarray(passport(1)).save(tmp_path / "new.png")
+    pairs = [("new.png", "reference"), ("probe1.jpg", "probe"), ("new.png", "probe")]
+    renamed = write_list(photos, [{"path": path, "subject": "new", "role": role} for path, role in pairs])
+    listing = simulate(site, renamed, tmp_path / "out", sizes=[56])
+    assert "that overlap flatters" in caplog.text
+    reused, overlap = evaluate(site, listing).warnings
+    assert ("1 of the probes are also references" in reused, "overlap flatters" in overlap) == (True, True)
+
+
+def test_a_second_run_replaces_its_own_files_only(photos, default, tmp_path):
+    out = tmp_path / "out"
+    simulate(default, photos, out, sizes=[24, 30], tight=True)
+    (out / "30px/mine.jpg").touch()
+    listed = {row.path for row in read_samples(simulate(default, photos, out, sizes=[40], tight=True))[3:]}
+    assert set(out.glob("*/*")) == listed | {out / "30px/mine.jpg"}
+    assert not (out / "24px").exists()
+    (out / "trials.csv").write_bytes(photos.read_bytes())
+    with pytest.raises(biover.InputError, match="not a list that biover simulated"):
+        simulate(default, photos, out)
 
 
 def test_the_seed_alone_decides_the_probes(photos, default, tmp_path):

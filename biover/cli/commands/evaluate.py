@@ -9,8 +9,11 @@ from biover.cli import bulk, options
 
 if TYPE_CHECKING:
     from biover import Evaluation
+    from biover.evaluation.differences import Contest
 
 app = typer.Typer()
+
+EXIT_STATUS = {"meets": 0, "exceeds": 1, "undecided": 3}
 
 
 @app.command()
@@ -24,10 +27,17 @@ def evaluate(
         ),
     ] = None,
     fmr: options.Fmr = None,
+    gate: Annotated[
+        bool,
+        typer.Option("--gate", help="Exit 1 if the target is exceeded, and 3 if it is not shown to be met."),
+    ] = False,
     scheduler: bulk.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure error rates: every probe of a list meets every reference."""
+    from biover.evaluation.differences import contests
+    from biover.evaluation.findings import worst
+    from biover.evaluation.saving import by_name
     from biover.storage import folders
 
     folders.nearest_folder(out)
@@ -37,19 +47,42 @@ def evaluate(
         system.decide([], [], fmr=target)
     results = [biover.evaluate(system, trials, fmr=target, scheduler=scheduler) for system in systems]
     biover.save_evaluations(out, *results)
+    named = by_name(results)
+    status, differences = worst([result.finding.status for result in results]), contests(named)
     if as_json:
-        print(json.dumps({"out": str(out), "systems": [result.as_dict() for result in results]}))
+        answer = {
+            "out": str(out),
+            "status": status.value,
+            "systems": [result.as_dict() for result in results],
+            "differences": [contest.as_dict() for contest in differences],
+        }
+        print(json.dumps(answer))
     else:
-        print(*map(_describe, results), sep="\n")
+        print(*map(_describe, named, results), *map(_compare, differences), sep="\n")
         print(f"Wrote {out / 'report.html'}, with the scores and metrics.")
+    if gate:
+        raise typer.Exit(EXIT_STATUS[status])
 
 
-def _describe(result: "Evaluation") -> str:
+def _describe(name: str, result: "Evaluation") -> str:
+    from biover.evaluation.sentences import grounds, headline
     from biover.evaluation.wording import figure_lines
 
     counts = result.overall.counts
-    heading = (
-        f"{result.system.name} at a target FMR of {100 * result.target_fmr:g}%: {counts['references']:,} "
-        f"references, {counts['probes']:,} {'simulated ' * result.trials.simulated}probes"
-    )
-    return "\n".join([heading, *figure_lines(result.overall)])
+    kind = "simulated probes" if result.trials.simulated else "probes"
+    size = f"{counts['references']:,} references and {counts['probes']:,} {kind}"
+    lines = _paragraph(f"{name}, on {size}: {headline(result.finding)}", grounds(result))
+    return "\n".join([lines, *figure_lines(result.overall)])
+
+
+def _compare(contest: "Contest") -> str:
+    from biover.evaluation.sentences import margins, verdict
+
+    return _paragraph(verdict(contest), margins(contest))
+
+
+def _paragraph(heading: str, lines: list[str]) -> str:
+    """A group's name comes from the list, and must not steer the terminal."""
+    from biover.rendering.pages import printable
+
+    return "\n  ".join(map(printable, [heading, *lines]))

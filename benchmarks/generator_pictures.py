@@ -7,6 +7,7 @@ import numpy as np
 
 import biover
 from biover.cli.demo import run_demo
+from biover.generation import settings
 from biover.rendering.encoding import encode
 from biover.rendering.tiles import sheet
 from biover.simulation.cctv import simulate_probe
@@ -35,11 +36,27 @@ def main() -> None:
         "prototypes": ([generator.prototype({name: side}) for side in (-1, 1) for name in traits], 9),
         "evolution": (evolved, 7),
     }
+    sheets["controls"] = (_controlled(generator), 7)
     for name, (sketches, columns) in sheets.items():
         images = [generator.render(sketch, 980 // columns).image for sketch in sketches]
         (IMAGES / f"generator-{name}.jpg").write_bytes(encode(sheet(images, columns), suffix=".jpg"))
     (IMAGES / "demo.png").write_bytes(encode(run_demo(biover.load("embedded")).picture()))
     (IMAGES / "evidence.png").write_bytes(encode(_evidence(generator)))
+
+
+def _controlled(generator: biover.FaceGenerator[Any]) -> list[Any]:
+    """Each row adds one control at a time to the face of a seed."""
+    rows = {
+        2: "age=50, age=75, hair_colour=white, skin_tone=dark, face_width=wide, smile=slight",
+        4: "hair_colour=red, skin_tone=pale, moustache=full, beard=stubble, beard=full, nose_length=long",
+        1: "gender=female, face_width=narrow, eye_opening=narrow, hair_colour=blond, jaw=wide, age=60",
+    }
+    sketches = []
+    for seed, steps in rows.items():
+        sketches.append(generator.face(seed))
+        for step in steps.split(","):
+            sketches.append(generator.adjust(sketches[-1], settings([step])))
+    return sketches
 
 
 def _evidence(generator: biover.FaceGenerator[Any]) -> biover.Image:

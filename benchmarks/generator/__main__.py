@@ -6,10 +6,13 @@ from benchmarks.generator.augmenter import augmenter
 from benchmarks.generator.evolution import evolution, monotony
 from benchmarks.generator.fidelity import fidelity
 from benchmarks.generator.identities import identities
+from benchmarks.generator.leakage import ages, leakage
 from benchmarks.generator.speed import speed
 from benchmarks.reporting import print_rows
 
-SECTIONS = {one.__name__: one for one in (fidelity, identities, monotony, evolution, augmenter, speed)}
+SECTIONS = {
+    one.__name__: one for one in (fidelity, identities, monotony, evolution, leakage, ages, augmenter, speed)
+}
 
 
 def main() -> None:

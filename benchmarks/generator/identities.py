@@ -30,7 +30,7 @@ def embed(images: Iterable[Image]) -> Floats:
     pipeline = system().pipeline
     faces = (pipeline.align(image, pipeline.detect(image)[:1]) for image in images)
     vectors = np.array([pipeline.extract(face).vectors[0, :128] for face in faces if face])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def median_cosine(vectors: Floats) -> float:

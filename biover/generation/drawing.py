@@ -49,6 +49,7 @@ class Drawing:
     frames: int = 1
     width: int = 420
     grey: bool = False
+    controls: Mapping[str, str | float] = field(default_factory=dict)
 
     @property
     def shares(self) -> list[float]:
@@ -56,9 +57,9 @@ class Drawing:
 
     def sketch(self, seed: int | None) -> Any:
         """The seed's face as described. With no seed, the description's prototype."""
-        return (
-            self.generator.prototype(self.levels) if seed is None else self.generator.face(seed, self.levels)
-        )
+        generator = self.generator
+        start = generator.prototype(self.levels) if seed is None else generator.face(seed, self.levels)
+        return generator.adjust(start, self.controls)
 
     def faces(self, seed: int | None, to: int | None = None) -> list[Image]:
         self._check_size(self.width)
@@ -69,10 +70,10 @@ class Drawing:
             return [generator.render(end, self.width).image]
         if to is not None:
             start = self.sketch(seed)
-        elif self.levels:
+        elif self.levels or self.controls:
             start = generator.prototype({}) if seed is None else generator.face(seed)
         else:
-            raise InputError("a morph needs somewhere to go; add --set, --to or --like")
+            raise InputError("a morph needs somewhere to go; add --set, --adjust, --to or --like")
         return [
             generator.render(generator.blend(start, end, share), self.width).image for share in self.shares
         ]

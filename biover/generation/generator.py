@@ -18,7 +18,7 @@ Sketch = TypeVar("Sketch")
 
 @dataclass(frozen=True)
 class Property:
-    """Something that can be said of a face. `levels` gives each of three words its amount, lowest first."""
+    """Something that can be said of a face. `levels` gives each word its amount, lowest first."""
 
     name: str
     levels: Mapping[str, float]
@@ -37,6 +37,11 @@ class Property:
                 f"choose from: {', '.join(self.levels)}, or a number from {low:g} to {high:g}"
             )
         return amount
+
+    def nearest(self, amount: float) -> float:
+        """The amount, or the end of the range if it lies past one."""
+        low, *_, high = self.levels.values()
+        return min(max(amount, low), high)
 
     @staticmethod
     def amounts(properties: Sequence["Property"], levels: Mapping[str, str | float]) -> dict[str, float]:
@@ -64,7 +69,12 @@ class FaceGenerator(Protocol[Sketch]):
     """A sketch is a face in the generator's own form. `levels` gives properties a word or an amount."""
 
     @property
-    def properties(self) -> Sequence[Property]: ...
+    def properties(self) -> Sequence[Property]:
+        """What has a prototype. Moving along one brings whatever goes with it in real people."""
+
+    @property
+    def controls(self) -> Sequence[Property]:
+        """What `adjust` sets."""
 
     def face(self, seed: int, levels: Mapping[str, str | float] = ...) -> Sketch:
         """The seed's random face, changed just enough to fit the description."""
@@ -80,6 +90,12 @@ class FaceGenerator(Protocol[Sketch]):
         step: float = 1.0,
     ) -> Sketch:
         """The face, moved by `step` of the way that the levels point. It stays a face."""
+
+    def adjust(self, sketch: Sketch, levels: Mapping[str, str | float]) -> Sketch:
+        """The face with each of these controls at its level, and the others where they were."""
+
+    def levels(self, sketch: Sketch) -> dict[str, float]:
+        """Where the face stands on each control."""
 
     def blend(self, first: Sketch, second: Sketch, share: float) -> Sketch:
         """The face that lies `share` of the way from the first to the second."""

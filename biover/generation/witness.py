@@ -25,6 +25,9 @@ class Witness(Generic[Sketch]):
     def change(self, levels: Mapping[str, str | float]) -> None:
         self._keep(self.generator.evolve(self.sketch, levels, self.method, self.step))
 
+    def adjust(self, levels: Mapping[str, str | float]) -> None:
+        self._keep(self.generator.adjust(self.sketch, levels))
+
     def restart(self, levels: Mapping[str, str | float]) -> None:
         """Go to the prototype of a new description. This can be undone too."""
         self._keep(self.generator.prototype(levels))
@@ -35,12 +38,14 @@ class Witness(Generic[Sketch]):
         self._history.pop()
 
     def hear(self, line: str) -> None:
-        """Act on `undo`, on `restart` and a description, or on changes such as `jaw=wide, age=older`."""
+        """Act on `undo`, on `restart` or `adjust` and a description, or on changes such as `jaw=wide`."""
         verb, _, rest = line.strip().lower().partition(" ")
         if verb == "undo" and not rest:
             self.undo()
         elif verb == "restart":
             self.restart(settings([rest]))
+        elif verb == "adjust":
+            self.adjust(settings([rest]))
         elif verb:
             self.change(settings([line]))
 

@@ -103,7 +103,22 @@ def test_a_witness_types_changes(generate):
     assert np.array_equal(read("w.png"), g.render(g.evolve(g.face(4), {"jaw": 1}, "mixed", 0.5)).image)
 
 
+def test_controls_are_adjusted_by_option_by_morph_and_by_a_witness(generate):
+    start = g.face(4, {"jaw": "wide"})
+    expected = g.render(g.adjust(start, {"hair_colour": "grey", "age": 60}), 70).image
+    line = "--seed 4 --set jaw=wide --width 70"
+    generate(f"{line} --adjust hair_colour=grey --adjust age=60 --out a.png")
+    generate(f"{line} --adjust hair_colour=grey,age=60 --morph 2 --out b.png")
+    generate(
+        f"{line} --adjust age=60 --witness --out c.png", "adjust hair_colour=grey\nadjust beard=1\nundo\n"
+    )
+    before, after = np.split(read("b.png"), 2, axis=1)
+    assert np.array_equal(before, g.render(g.face(4), 70).image)
+    assert all(np.array_equal(image, expected) for image in (read("a.png"), after, read("c.png")))
+
+
 def test_the_properties_are_listed(generate):
+    assert generate("--list")["controls"]["beard"] == {"none": 0, "stubble": 0.5, "full": 1}
     assert generate("--list")["properties"]["nose_length"] == {"short": -1, "average": 0, "long": 1}
 
 
@@ -112,6 +127,9 @@ def test_the_properties_are_listed(generate):
     [
         ("--set nose=long --out new", "nose_length, nose_to_mouth"),
         ("--set age=old --out new", "younger, average, older"),
+        ("--set hair_colour=red", "go with --adjust"),
+        ("--adjust age=older", "middle_aged, old, or a number from 18 to 75"),
+        ("--photo a.png --adjust beard=full", "don't go together"),
         ("--set older", "PROPERTY=LEVEL"),
         ("--set age=older --set age=younger", "twice"),
         ("--count 2 --out a.png", "need a folder"),

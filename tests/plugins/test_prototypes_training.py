@@ -83,6 +83,10 @@ def test_a_grey_space_from_scratch_takes_in_unmarked_photos(train, default):
     photo = mine.render(mine.face(0, {"jaw": "wide"}))
     assert not np.ptp(photo.image, axis=2).any()
     assert default.pipeline.detect(photo.image)
+    assert "gender" not in mine.levels(mine.face(0))
+    aged = mine.render(mine.adjust(mine.face(0), {"age": 70, "hair_colour": "red", "beard": 1})).image
+    assert not np.ptp(aged, axis=2).any()
+    assert default.pipeline.detect(aged)
     assert mine.edit(photo, [{"jaw": "narrow"}])[0].shape == photo.image.shape
 
 

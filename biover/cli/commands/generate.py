@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PROMPT = "Type changes such as `jaw=wide, age=older`, or `undo`, `restart DESCRIPTION` or `done`."
+_PROMPT = "Type `jaw=wide, age=older`, `adjust beard=full`, `undo`, `restart DESCRIPTION` or `done`."
 #: The options that make no sense beside each of these.
 _CLASHES = {
-    "photo": ("seed", "count", "typical", "to", "witness", "width"),
+    "photo": ("seed", "count", "typical", "to", "witness", "width", "adjust"),
     "witness": ("count", "morph", "to", "like"),
     "typical": ("seed", "count"),
     "to": ("like",),
@@ -44,6 +44,10 @@ def generate(
     levels: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="PROPERTY=LEVEL", help="Describe the face; repeatable."),
+    ] = None,
+    adjust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONTROL=LEVEL", help="Set one thing, and hold the others; repeatable."),
     ] = None,
     typical: Annotated[
         bool, typer.Option("--typical", help="The description's prototype, not a random face.")
@@ -83,7 +87,7 @@ def generate(
     ] = "default",
     face: options.FaceNumber = None,
     eyes: options.Eyes = None,
-    show: Annotated[bool, typer.Option("--list", help="List the properties and their levels.")] = False,
+    show: Annotated[bool, typer.Option("--list", help="List the properties and controls.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Make faces of people who do not exist, or edit a photo."""
@@ -92,12 +96,13 @@ def generate(
 
     generator = load_generator(model)
     if show:
-        _list(generator.properties, as_json)
+        _list(generator, as_json)
         return
-    described = biover.Property.amounts(generator.properties, settings(levels or []))
+    described = _described(generator, settings(levels or []))
+    adjusted = biover.Property.amounts(generator.controls, settings(adjust or []))
     example = (_example(config, like[0]), _example(config, like[1])) if like else None
     frames = morph or (1 if to is None else 7)
-    job = drawing.Drawing(generator, described, example, frames, width or 420, grey)
+    job = drawing.Drawing(generator, described, example, frames, width or 420, grey, adjusted)
     first = random.randrange(10**6) if seed is None else seed
     seeds = [None] if photo or typical else drawing.seeds(first, count or 1)
     paths = drawing.destinations(out, [_name(photo, drawn_seed) for drawn_seed in seeds])
@@ -120,11 +125,25 @@ def _refuse_clashes(given: set[str]) -> None:
             raise InputError(f"--{name} does nothing alone; add --{needed}")
 
 
-def _list(properties: Sequence["biover.Property"], as_json: bool) -> None:
+def _described(generator: "biover.FaceGenerator[object]", levels: dict[str, str]) -> dict[str, float]:
+    try:
+        return biover.Property.amounts(generator.properties, levels)
+    except InputError as error:
+        raise InputError(f"{error}. Colours, facial hair and an age in years go with --adjust") from None
+
+
+def _list(generator: "biover.FaceGenerator[object]", as_json: bool) -> None:
+    kinds = {"properties": generator.properties, "controls": generator.controls}
     if as_json:
-        print(json.dumps({"properties": {trait.name: trait.levels for trait in properties}}))
-    else:
-        print("\n".join(f"{trait.name:19} {', '.join(trait.levels)}" for trait in properties))
+        print(json.dumps({kind: {trait.name: trait.levels for trait in kinds[kind]} for kind in kinds}))
+        return
+    for heading, traits in zip(
+        ("Properties, for --set", "Controls, for --adjust"), kinds.values(), strict=True
+    ):
+        print(f"{heading}:")
+        for trait in traits:
+            low, *_, high = trait.levels.values()
+            print(f"  {trait.name:19} {', '.join(trait.levels)} ({low:g} to {high:g})")
 
 
 def _name(photo: Path | None, seed: int | None) -> str:

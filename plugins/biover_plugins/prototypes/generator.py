@@ -11,6 +11,7 @@ from pydantic import Field
 
 from biover import Image, InputError, Photo, Property
 from biover_plugins.prototypes.canvas import HEIGHT, WIDTH, to_image, whole_head
+from biover_plugins.prototypes.controls.panel import Panel, controls
 from biover_plugins.prototypes.deformation import ExamplePair, deform
 from biover_plugins.prototypes.operators import Vector, moved, rec, texture
 from biover_plugins.prototypes.space import FINISHES, FaceSpace, Model, open_space
@@ -28,6 +29,7 @@ MAX_WIDTH = 2048
 class Sketch:
     vector: Vector
     finishes: Mapping[str, float] = field(default_factory=dict)  # the smile and the pose
+    controls: Mapping[str, float] = field(default_factory=dict)  # those that are set, applied when drawn
 
 
 class Prototypes:
@@ -50,6 +52,10 @@ class Prototypes:
     @property
     def properties(self) -> Sequence[Property]:
         return self.space.properties
+
+    @property
+    def controls(self) -> Sequence[Property]:
+        return controls(self.space)
 
     def portraits(self) -> list[Image]:
         seeds = np.random.default_rng(self.seed).integers(2**62, size=self.count).tolist()
@@ -77,21 +83,33 @@ class Prototypes:
             start = vector * (1 - PULL[method] * step) if PULL[method] else vector
             amounts = {name: step * amount for name, amount in traits.items()}
             vector = self._confined(self._moved(start, amounts))
-        return Sketch(vector, {**sketch.finishes, **finishes})
+        return Sketch(vector, {**sketch.finishes, **finishes}, sketch.controls)
+
+    def adjust(self, sketch: Sketch, levels: Levels) -> Sketch:
+        amounts, finishes = _without_finishes(Property.amounts(self.controls, levels))
+        return Sketch(sketch.vector, {**sketch.finishes, **finishes}, {**sketch.controls, **amounts})
+
+    def levels(self, sketch: Sketch) -> dict[str, float]:
+        levels = {**self._panel.levels(sketch.vector), **sketch.controls, **sketch.finishes}
+        return {control.name: control.nearest(levels.get(control.name, 0)) for control in self.controls}
 
     def blend(self, first: Sketch, second: Sketch, share: float) -> Sketch:
         finishes = {
             name: (1 - share) * first.finishes.get(name, 0) + share * second.finishes.get(name, 0)
             for name in FINISHES
         }
-        return Sketch((first.vector * (1 - share)).plus([(second.vector, share)]), finishes)
+        return Sketch((self.vector(first) * (1 - share)).plus([(self.vector(second), share)]), finishes)
 
     def render(self, sketch: Sketch, width: int = 420) -> Photo:
         if not 16 <= width <= MAX_WIDTH:
             raise InputError(f"a face is from 16 to {MAX_WIDTH} px wide, not {width}")
-        basis, vector = self.space.basis, self._moved(sketch.vector, sketch.finishes)
+        basis, vector = self.space.basis, self._moved(self.vector(sketch), sketch.finishes)
         picture = rec(basis.reference, vector.texture, vector.shape, (width, round(width * HEIGHT / WIDTH)))
         return Photo(to_image(picture), (moved(basis.anchors, vector.shape) + 0.5) * width / WIDTH - 0.5)
+
+    def vector(self, sketch: Sketch) -> Vector:
+        """The neutral, frontal face with its controls applied."""
+        return self._panel.apply(sketch.vector, sketch.controls) if sketch.controls else sketch.vector
 
     def vectorise(self, photo: Photo) -> Sketch:
         """The face of the space that is nearest to the one in the photo."""
@@ -120,8 +138,11 @@ class Prototypes:
         ]
 
     def _split(self, levels: Levels) -> tuple[dict[str, float], dict[str, float]]:
-        traits = Property.amounts(self.properties, levels)
-        return traits, {name: traits.pop(name) for name in FINISHES if name in traits}
+        return _without_finishes(Property.amounts(self.properties, levels))
+
+    @functools.cached_property
+    def _panel(self) -> Panel:
+        return Panel(self.space)
 
     def _draw(self, seed: int) -> Vector:
         return self._confined(self.space.draw(np.random.default_rng(seed)))
@@ -143,3 +164,8 @@ class Prototypes:
         furthest = max(abs(self.space.level(name, vector)) for name in self.space.traits)
         excess = max(furthest / MAX_LEVEL, np.sqrt(np.mean(np.square(vector.coordinates))) / MAX_SPREAD)
         return vector * (1 / excess) if excess > 1 else vector
+
+
+def _without_finishes(amounts: dict[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+    finishes = {name: amounts.pop(name) for name in FINISHES if name in amounts}
+    return amounts, finishes

@@ -1,104 +1,113 @@
-// Maciel and Costeira's composite tool: each slider moves the face along one property's prototype.
+// The composite tool. A face is a seed, moves along prototypes (`levels`), and the controls that are set.
 
-import { byId, call, capital, complain, element, say, words } from "./common.js";
+import { byId, call, complain, element, say } from "./common.js";
+import { slider } from "./composite-slider.js";
 
 byId("composite-view").innerHTML = await (await fetch("page/composite.html")).text();
 
-const history = [{ seed: 0, levels: {} }];
-let place = 0; // in the history
-let wanted = history[0]; // runs ahead of the history while a slider is held
-let shown;
+const MAX_UNDO = 100;
+const TIMEOUT_MS = 20_000;
+const blank = (seed) => ({ seed, levels: {}, controls: {} });
+
+// Kept beside the token, so that it survives a reload and goes at sign-out.
+const history = JSON.parse(sessionStorage.getItem("composite")) ?? { faces: [blank(0)], place: 0 };
+let wanted = history.faces[history.place]; // runs ahead of the history while a slider is held
+let shown; // the face on screen, and where it stands on each control
+let sliders;
 let drawing = false;
-let opened = false;
-const sliders = new Map();
 
-export async function openComposite() {
-  if (opened) return;
-  opened = true;
-  try {
-    const properties = await call("GET", "composite");
-    byId("sliders").replaceChildren(...properties.map(slider));
-    go(place);
-  } catch (error) {
-    opened = false;
-    complain("composite-status", error);
-  }
-}
-
-function slider({ name, levels }) {
-  const amounts = Object.values(levels);
-  const ends = [Object.keys(levels)[0], Object.keys(levels).at(-1)];
-  const range = { type: "range", min: amounts[0], max: amounts.at(-1), step: 0.05 };
-  const input = element("input", { ...range, id: `slider-${name}` });
-  const moved = () => ({ ...wanted, levels: { ...wanted.levels, [name]: input.valueAsNumber } });
-  input.oninput = () => show(moved());
-  input.onchange = () => commit(moved());
-  sliders.set(name, input);
-  return element(
-    "div",
-    { className: "slider" },
-    element("label", { htmlFor: input.id }, capital(words(name))),
-    input,
-    element("div", { className: "quiet" }, ...ends.map((word) => element("span", {}, words(word)))),
-  );
-}
+export const openComposite = () => go(history.place);
 
 function commit(face) {
-  history.splice(place + 1, Infinity, face);
-  go(place + 1);
+  history.faces = [...history.faces.slice(0, history.place + 1).slice(-MAX_UNDO), face];
+  go(history.faces.length - 1);
 }
 
-function go(to) {
-  if (!history[to]) return;
-  place = to;
-  for (const [name, input] of sliders) input.value = history[place].levels[name] ?? 0;
+function go(place) {
+  if (!history.faces[place]) return;
+  history.place = place;
+  sessionStorage.setItem("composite", JSON.stringify(history));
   // A disabled button would drop the keyboard's focus.
   byId("undo").ariaDisabled = place === 0;
-  byId("redo").ariaDisabled = place === history.length - 1;
-  show(history[place]);
+  byId("redo").ariaDisabled = place === history.faces.length - 1;
+  byId("composite-seed").value = history.faces[place].seed;
+  show(history.faces[place]);
 }
 
-const render = (face) => call("POST", "composite", JSON.stringify(face));
-
-/** One request at a time, always for the newest position, so that the face keeps up with the hand. */
+/** One face at a time, always for the newest position, so that the picture keeps up with the hand. */
 async function show(face) {
   wanted = face;
+  placeSliders();
   if (drawing) return;
-  const image = byId("composite-image");
-  image.ariaBusy = drawing = true;
+  byId("composite-image").ariaBusy = drawing = true;
   try {
-    while (JSON.stringify(shown) !== JSON.stringify(wanted)) {
-      const next = wanted;
-      const url = URL.createObjectURL(await render(next));
-      URL.revokeObjectURL(image.src);
-      image.src = url;
-      await image.decode();
-      shown = next;
-    }
+    while (!same(shown?.face, wanted)) await draw(wanted);
     say("composite-status");
   } catch (error) {
     complain("composite-status", error);
   }
-  image.ariaBusy = drawing = false;
+  byId("composite-retry").hidden = same(shown?.face, wanted);
+  byId("composite-image").ariaBusy = drawing = false;
 }
 
-async function save() {
-  try {
-    const href = URL.createObjectURL(await render(wanted));
-    element("a", { href, download: `composite-${wanted.seed}.png` }).click();
-    URL.revokeObjectURL(href);
-  } catch (error) {
-    complain("composite-status", error);
-  }
+async function draw(face) {
+  const start = { ...face, controls: {} };
+  const controls = same(shown?.start, start) ? shown.controls : await ask("POST", "composite/controls", start);
+  sliders ??= makeSliders(controls, await ask("GET", "composite"));
+  const picture = await ask("POST", "composite", face);
+  (await createImageBitmap(picture)).close(); // a broken picture must not replace a good one
+  const image = byId("composite-image");
+  URL.revokeObjectURL(image.src);
+  image.src = URL.createObjectURL(picture);
+  shown = { face, start, controls };
+  byId("save").ariaDisabled = false;
+  placeSliders();
+  await image.decode();
 }
 
-byId("undo").onclick = () => go(place - 1);
-byId("redo").onclick = () => go(place + 1);
+const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+const ask = (method, path, body) => call(method, path, JSON.stringify(body), AbortSignal.timeout(TIMEOUT_MS));
+
+function makeSliders(controls, properties) {
+  const make = (group, field, traits) => {
+    const made = traits.map((trait) => slider(group, trait, mover(field, trait.name)));
+    byId(group).replaceChildren(...made.map(({ view }) => view));
+    return made;
+  };
+  // The smile and the pose are the same in both lists.
+  const prototypes = properties.filter(({ name }) => !["smile", "pose"].includes(name));
+  return { controls: make("controls", "controls", controls), levels: make("prototypes", "levels", prototypes) };
+}
+
+const mover = (field, name) => (amount, done) => {
+  const face = { ...wanted, [field]: { ...wanted[field], [name]: amount } };
+  if (done) commit(face);
+  else show(face);
+};
+
+function placeSliders() {
+  if (!shown) return;
+  sliders.controls.forEach(({ name, place }, index) => place(wanted.controls[name], shown.controls[index].level));
+  sliders.levels.forEach(({ name, place }) => place(wanted.levels[name], 0));
+}
+
+/** The very file that is on screen, with no new request. */
+function save() {
+  if (!shown) return;
+  element("a", { href: byId("composite-image").src, download: `composite-${shown.face.seed}.png` }).click();
+}
+
+byId("undo").onclick = () => go(history.place - 1);
+byId("redo").onclick = () => go(history.place + 1);
 byId("another").onclick = () => commit({ ...wanted, seed: wanted.seed + 1 });
-byId("reset").onclick = () => commit({ ...wanted, levels: {} });
+byId("reset").onclick = () => commit(blank(wanted.seed));
 byId("save").onclick = save;
+byId("composite-retry").onclick = () => show(wanted);
+byId("composite-seed").onchange = ({ target }) => {
+  if (target.reportValidity()) commit({ ...wanted, seed: target.valueAsNumber });
+};
 addEventListener("keydown", (event) => {
   if (byId("composite-view").hidden || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
   event.preventDefault();
-  go(place + (event.shiftKey ? 1 : -1));
+  go(history.place + (event.shiftKey ? 1 : -1));
 });

@@ -25,7 +25,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[all]'
 	touch $@
 
 .venv/tested-with: pyproject.toml | $(BIN)/uv

@@ -41,6 +41,7 @@ from .evaluation.evaluating import Evaluation as Evaluation
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.saving import save_evaluations as save_evaluations
 from .evaluation.simulation import simulate as simulate
+from .extras import require_extra as require_extra
 from .gallery import ExpiredError as ExpiredError
 from .gallery import Gallery as Gallery
 from .gallery import GalleryError as GalleryError

@@ -12,6 +12,7 @@ import numpy as np
 from biover.components.instance import ComponentInstance, build
 from biover.components.spec import Spec, validate
 from biover.errors import AcquisitionError, ConfigError, InputError
+from biover.extras import require_extra
 from biover.loading.system_file import SHIPPED
 from biover.loading.systems import assemble, locate, read_config, shipped
 from biover.media import read_image
@@ -105,6 +106,7 @@ def read_model(path: Path) -> State:
 
 def train(config: str | PathLike[str], data: str | PathLike[str], *, seed: int = 0) -> System | TrainedModel:
     """Fit a config to a list of images. A config that starts with `use` is one model; any other, a system."""
+    require_extra("train")
     path = SHIPPED / f"{config}.yaml" if config in shipped() else locate(config)
     content = read_config(path)
     if not isinstance(content, dict) or "use" not in content:

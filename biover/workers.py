@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
 from biover.errors import BioverError, InputError
+from biover.extras import require_extra
 from biover.loading.systems import load
 from biover.toolkit.threads import AHEAD, in_order, map_threads
 from biover.verification.system import System
@@ -57,10 +58,9 @@ def _on_dask(
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("a scheduler needs Dask; run `pip install distributed`") from None
+    require_extra("dask")
+    from distributed import Client
+
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

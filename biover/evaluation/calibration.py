@@ -13,6 +13,7 @@ from biover.evaluation.acquisition import acquire
 from biover.evaluation.blocks import StrangerBlock, labelled_block, stranger_blocks, trial_scores
 from biover.evaluation.strangers import acquire_cohort, acquire_strangers, read_strangers, split
 from biover.evaluation.trials import Trials
+from biover.extras import require_extra
 from biover.loading.systems import load
 from biover.types.calibration import Cohort, ScoreBlock, TrialScores
 from biover.types.samples import Sample
@@ -40,6 +41,7 @@ def calibrate(
     that the system has is kept, and its rates with it; otherwise the strangers make one. `fmr` becomes the
     copy's target. Raises `InputError` if there are too few people to support the target.
     """
+    require_extra("train")
     if trials is not None and strangers is None and Path(trials).is_dir():
         trials, strangers = None, trials
     copy = _starting_point(system, labelled=trials is not None, unlabelled=strangers is not None)

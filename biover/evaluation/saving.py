@@ -11,8 +11,8 @@ from biover.errors import InputError
 from biover.evaluation.differences import contests
 from biover.evaluation.evaluating import FORMAT, Evaluation
 from biover.evaluation.outputs import replacing
-from biover.evaluation.report import report
 from biover.evaluation.score_file import score_lines
+from biover.extras import require_extra
 from biover.storage.folders import safe_name
 from biover.toolkit.progress_bars import progress
 
@@ -24,6 +24,9 @@ def save_evaluations(folder: str | PathLike[str], *evaluations: Evaluation) -> N
 
     Several evaluations of one list share the report and `comparison.json`, and each has a subfolder.
     """
+    require_extra("evaluate")
+    from biover.evaluation.report import report
+
     if not evaluations:
         raise InputError("a report takes one or more evaluations of the same trial list")
     named = by_name(evaluations)

@@ -4,6 +4,7 @@ import sqlalchemy
 from sqlalchemy import URL, Connection
 from sqlalchemy.exc import ArgumentError
 
+from biover.extras import require_extra
 from biover.gallery.database import LOCK_TIMEOUT, Database
 from biover.gallery.errors import GalleryError
 
@@ -13,15 +14,13 @@ _WRITERS_LOCK = int.from_bytes(b"biover")
 class PostgreSQL(Database):
     def __init__(self, text: str) -> None:
         url = _parse(text)
-        try:
-            engine = sqlalchemy.create_engine(
-                url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
-                pool_pre_ping=True,
-                pool_timeout=LOCK_TIMEOUT,
-                hide_parameters=True,
-            )
-        except ImportError:
-            raise GalleryError("PostgreSQL needs a driver; run `pip install 'psycopg[binary]'`") from None
+        require_extra("postgresql")
+        engine = sqlalchemy.create_engine(
+            url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
+            pool_pre_ping=True,
+            pool_timeout=LOCK_TIMEOUT,
+            hide_parameters=True,
+        )
         name = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         super().__init__(str(name), engine)
 

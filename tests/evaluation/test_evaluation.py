@@ -217,7 +217,7 @@ def test_a_second_run_replaces_the_first_and_nothing_else(folder, default, tmp_p
     def files():
         return {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*")}
 
-    monkeypatch.setattr("biover.evaluation.saving.report", lambda *_: "")  # drawing is slow
+    monkeypatch.setattr("biover.evaluation.report.report", lambda *_: "")  # drawing is slow
     result = evaluate(default, folder / "clean.csv")
     save_evaluations(tmp_path / "older", result)
     (tmp_path / "notes.txt").touch()

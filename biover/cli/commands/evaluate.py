@@ -40,6 +40,7 @@ def evaluate(
     from biover.evaluation.saving import by_name
     from biover.storage import folders
 
+    biover.require_extra("evaluate")  # before the long run
     folders.nearest_folder(out)
     options.spare([trials], out / "scores.csv", "--out")
     systems, target = [biover.load(config) for config in configs or ["default"]], options.rate(fmr)

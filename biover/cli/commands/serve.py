@@ -12,6 +12,7 @@ import typer
 
 from biover.cli import options
 from biover.cli.galleries import GalleryOption, SystemOption, open_gallery
+from biover.extras import require_extra
 from biover.service.limits import Limits
 from biover.toolkit.threads import thread_count
 
@@ -59,6 +60,7 @@ def serve(
     as_json: options.Json = False,
 ) -> None:
     """Run the HTTP service and its page."""
+    require_extra("serve")
     from biover.gallery.entries import parse_days
     from biover.service.app import create_app, listen, server
     from biover.service.cameras import named_cameras

@@ -39,6 +39,11 @@ def clean_id(text: str) -> str:
     return text
 
 
+def folded(text: str) -> str:
+    """An id or part of one, as a search compares it."""
+    return unicodedata.normalize("NFKC", text.strip(_PADDING)).casefold()
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 

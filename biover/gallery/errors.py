@@ -39,6 +39,12 @@ class SuspendedError(UnknownIdError):
     code = "suspended"
 
 
+class NoPortraitError(UnknownIdError):
+    """This person was enrolled without keeping a portrait."""
+
+    code = "no_portrait"
+
+
 class DamagedGalleryError(GalleryError):
     """The file is no longer a sound database."""
 

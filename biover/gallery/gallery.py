@@ -4,16 +4,18 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from itertools import chain, islice
 from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
 from biover.errors import CameraError, InputError
 from biover.gallery import backup, entries, keys, migration, restoring, rules
+from biover.gallery.choice import judge_person
 from biover.gallery.encrypted_store import EncryptedStore
 from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
-from biover.gallery.entries import Entry, Event, Expiry, clean_id, future_expiry, now
-from biover.gallery.errors import GalleryError, UnknownIdError
+from biover.gallery.entries import Entry, Event, Expiry, clean_id, folded, future_expiry, now
+from biover.gallery.errors import GalleryError, NoPortraitError, UnknownIdError
 from biover.gallery.locations import Location, database_at
 from biover.gallery.records import PAGE, Records
 from biover.gallery.results import Enrolled, Reference, Restored
@@ -187,11 +189,12 @@ class Gallery:
         *probes: Probe,
         portrait: bool = True,
         caller: str | None = None,
+        person: int | None = None,
         **options: Unpack[ClaimOptions],
     ) -> Case:
         """`verify`, giving the capture too and, unless `portrait` is false, the stored portrait.
 
-        `caller` names whoever asks in the audit trail.
+        `caller` names whoever asks in the audit trail. `person` judges only that one of `seen`, from 1.
         """
         origin = {"caller": caller, "camera": camera_name(probes)}
         try:
@@ -200,6 +203,8 @@ class Gallery:
         except (UnknownIdError, CameraError) as error:
             self._record_failure(id, error.code, origin)
             raise
+        if person is not None:
+            case = judge_person(case, reference.template, person, options.get("fmr"))
         self.record(reference, case.verdict, **origin)
         return replace(case, portrait=reference.portrait)
 
@@ -238,6 +243,17 @@ class Gallery:
             person = records.find(id)
         return person.entry if person else None
 
+    def portrait(self, id: str, *, caller: str | None = None) -> bytes:
+        """A person's first stored portrait as a JPEG, even if they have expired. The audit trail notes it."""
+        id = self._known(id)
+        with self._store.records(write=True, sync=False) as records:
+            if not (person := records.find(id)):
+                raise rules.unknown(id)
+            if not (crops := records.crops(person)):
+                raise NoPortraitError(f"no portrait of {id!r} was kept")
+            records.log("view", person.number, caller=caller)
+        return crops[0].jpeg
+
     def __contains__(self, id: str) -> bool:
         id = clean_id(id)
         if not self._store.exists():
@@ -253,12 +269,17 @@ class Gallery:
             found = [person.entry for people in records.pages() for person in people]
         return sorted(found, key=lambda entry: entry.id)
 
-    def page(self, after: int, limit: int) -> dict[int, Entry]:
-        """The next people in the order of enrolment, each by the number to pass as `after`."""
+    def page(self, after: int, limit: int, find: str = "") -> dict[int, Entry]:
+        """The next people in the order of enrolment, each by the number to pass as `after`.
+
+        With `find`, only those whose id holds it, in any case. Ids are encrypted, so that reads them all.
+        """
         if not self._store.exists():
             return {}
         with self._store.records() as records:
-            return {person.number: person.entry for person in records.people(after, count=limit)}
+            everyone = chain.from_iterable(records.pages(after=after, count=None if find else limit))
+            found = (person for person in everyone if folded(find) in folded(person.entry.id))
+            return {person.number: person.entry for person in islice(found, limit)}
 
     def audit_page(self, after: int, limit: int, id: str | None = None) -> dict[int, Event]:
         """The next events, each by the number to pass as `after`."""

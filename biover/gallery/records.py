@@ -14,6 +14,7 @@ from biover.gallery.enrolment import Enrolment
 from biover.gallery.entries import Entry, Event
 from biover.gallery.keys import Key
 from biover.gallery.schema import audit, entries, portraits, slots, templates
+from biover.toolkit.cancellation import stop_if_asked
 from biover.types.template import Template
 
 PAGE = 500
@@ -70,10 +71,12 @@ class Records:
             query = query.where(~select(templates.c.number).where(*theirs).exists())
         return [self._person(row) for row in self.connection.execute(query).all()]
 
-    def pages(self, lacking: str | None = None) -> Iterator[list[Person]]:
+    def pages(
+        self, lacking: str | None = None, *, after: int = 0, count: int | None = None
+    ) -> Iterator[list[Person]]:
         """All of `people`, a page at a time."""
-        after = 0
-        while people := self.people(after, lacking=lacking, count=PAGE):
+        while people := self.people(after, lacking=lacking, count=count or PAGE):
+            stop_if_asked()
             yield people
             after = people[-1].number
 

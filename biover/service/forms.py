@@ -12,7 +12,7 @@ from biover.gallery.rules import Existing
 from biover.media import Input
 from biover.verification.claimant import Claimant
 from biover.verification.live import MAX_TIMEOUT_S
-from biover.verification.selection import ClaimOptions
+from biover.verification.selection import ClaimOptions, Selection
 
 _NUMBER = r" *-?[0-9]{1,6}(\.[0-9]+)? *"
 # An empty field counts as left out, since that is how an HTML form sends one.
@@ -80,6 +80,10 @@ class Page(StrictForm):
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
 
 
+class SubjectsPage(Page):
+    find: Annotated[str, Field(max_length=MAX_ID_LENGTH, description="Part of an id, in any case.")] = ""
+
+
 class AuditPage(Page):
     id: Annotated[str | None, Field(description="Only this person's events.")] = None
 
@@ -106,6 +110,17 @@ class VerifyForm(StrictForm):
         None
     )
     evidence: Annotated[bool, Field(description="Return the faces behind the verdict.")] = False
+    pictures: Annotated[bool, Field(description="Return the portrait, and frames that show everyone.")] = (
+        False
+    )
+    report: Annotated[bool, Field(description="Return the case report.")] = False
+    person: Annotated[
+        int | None, Field(ge=1, description="Judge only this one of the files' `seen`, from 1.")
+    ] = None
+
+    @property
+    def selection(self) -> Selection:
+        return Selection.of(start=self.start, end=self.end, aspect=self.aspect or None, rotate=self.rotate)
 
     @property
     def options(self) -> ClaimOptions:

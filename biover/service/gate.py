@@ -15,7 +15,7 @@ from biover.service.tokens import Grant, Tokens
 
 # Whatever is not listed here needs a token, so a new route can't be left open by mistake.
 _OPEN = re.compile(r"/(health|ready|metrics|openapi\.json|page/.*)?")
-_VERIFYING = re.compile(r"POST /v1/(compare|subjects/.+/verify)|GET /v1/system")
+_VERIFYING = re.compile(r"POST /v1/(compare|subjects/.+/verify)|GET /v1/(system|access)")
 
 
 class Gate:

@@ -4,9 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from biover.errors import InputError
-from biover.gallery import Enrolled, Gallery, UnknownIdError
-from biover.media.camera import Camera
+from biover.gallery import Enrolled, Gallery, rules
 from biover.service import forms
 from biover.service.forms import inputs, points
 from biover.service.responses import (
@@ -15,13 +13,8 @@ from biover.service.responses import (
     SubjectPage,
     SubjectResponse,
     SystemResponse,
-    VerdictResponse,
 )
-from biover.service.tokens import Grant
-from biover.verification.sources import Probe
 from biover.verification.system import System
-
-_STRICTNESS = {"any": 0, "nearest": 1, "only": 2}
 
 
 def warm_up(system: System) -> None:
@@ -46,7 +39,7 @@ def enrol(gallery: Gallery, id: str, form: forms.EnrolForm) -> Enrolled:
 
 def look_up(gallery: Gallery, id: str) -> SubjectResponse:
     if not (entry := gallery.get(id)):
-        raise UnknownIdError(f"nobody is enrolled as {id!r}")
+        raise rules.unknown(id)
     return SubjectResponse(**entry.as_dict())
 
 
@@ -58,8 +51,8 @@ def amend(gallery: Gallery, id: str, form: forms.AmendForm) -> SubjectResponse:
     return look_up(gallery, id)
 
 
-def subjects(gallery: Gallery, page: forms.Page) -> SubjectPage:
-    found = gallery.page(page.after, page.limit)
+def subjects(gallery: Gallery, page: forms.SubjectsPage) -> SubjectPage:
+    found = gallery.page(page.after, page.limit, page.find)
     return SubjectPage(
         subjects=[SubjectResponse(**entry.as_dict()) for entry in found.values()], next=_next(found, page)
     )
@@ -72,38 +65,6 @@ def audit(gallery: Gallery, page: forms.AuditPage) -> EventPage:
 
 def _next(found: Collection[int], page: forms.Page) -> int | None:
     return max(found) if len(found) == page.limit else None
-
-
-def verify(
-    gallery: Gallery, id: str, form: forms.VerifyForm, camera: Camera | None, grant: Grant
-) -> VerdictResponse:
-    _require_no_looser(gallery.system, form, grant)
-    case = gallery.examine(id, *_probes(form, camera), portrait=False, caller=grant.name, **form.options)
-    return VerdictResponse.of(case, form.evidence)
-
-
-def compare(
-    gallery: Gallery, form: forms.CompareForm, camera: Camera | None, grant: Grant
-) -> VerdictResponse:
-    _require_no_looser(gallery.system, form, grant)
-    photos, eyes = inputs("photo", form.photo), points(form.photo_eyes)
-    case = gallery.system.compare(
-        [*photos], *_probes(form, camera), photo_eyes=eyes, face=form.face, **form.options
-    )
-    return VerdictResponse.of(case, form.evidence)
-
-
-def _require_no_looser(system: System, form: forms.VerifyForm, grant: Grant) -> None:
-    """Whoever holds a door's token must not be able to make a stranger match."""
-    if form.fmr is not None and form.fmr > system.target_fmr:
-        problem = f"fmr may tighten the service's target of {system.target_fmr:g}, and not loosen it"
-        raise InputError(problem, code="too_loose")
-    if grant.verify_only and form.claimant and _STRICTNESS[form.claimant] < _STRICTNESS[system.claimant]:
-        raise InputError(f"this token may not loosen the claimant rule {system.claimant!r}", code="too_loose")
-
-
-def _probes(form: forms.VerifyForm, camera: Camera | None) -> list[Probe]:
-    return [camera] if camera else [*inputs("probe", form.probe)]
 
 
 def portrait(gallery: Gallery, form: forms.PortraitForm) -> PortraitResponse:

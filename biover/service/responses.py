@@ -1,30 +1,22 @@
 """What responses hold."""
 
-import base64
-import io
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-import PIL.Image
 from pydantic import BaseModel, Field
 
 from biover.gallery import Enrolled, Event
-from biover.rendering.evidence import faces_behind
+from biover.rendering.evidence import faces_behind, track_behind
 from biover.service.failures import advised
-from biover.types.faces import Condition, Face, Image
+from biover.service.pictures import DataUrl, data_url
+from biover.service.scenes import Shot, in_view, marked_frames
+from biover.types.capture import Track
+from biover.types.faces import Condition, Face
 from biover.types.framing import Framing
 from biover.types.portrait import Check, Portrait
 from biover.types.verdict import Outcome
 from biover.verification.system import Case
-
-DataUrl = Annotated[str, Field(description="A JPEG, as a data: URL.")]
-
-
-def _data_url(image: Image, longest: int = 640) -> str:
-    picture, jpeg = PIL.Image.fromarray(image), io.BytesIO()
-    picture.thumbnail((longest, longest))
-    picture.save(jpeg, "JPEG", quality=92)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
 
 
 class Picture(BaseModel):
@@ -36,7 +28,7 @@ class Picture(BaseModel):
 
     @classmethod
     def of(cls, label: str, face: Face) -> Self:
-        return cls(label=label, condition=face.condition, image=_data_url(face.image))
+        return cls(label=label, condition=face.condition, image=data_url(face.image))
 
 
 class Box(BaseModel):
@@ -51,6 +43,44 @@ class Seen(BaseModel):
     frame: int
     span: tuple[float, float] | None
     code: str | None
+
+
+class Mark(BaseModel):
+    """One of the people in view."""
+
+    person: Annotated[int, Field(description="Pass it as `person` for a verdict on them alone.")]
+    box: Box
+    judged: Annotated[bool, Field(description="Whether the verdict is about them.")]
+    face: DataUrl
+
+    @classmethod
+    def of(cls, person: int, track: Track, judged: bool) -> Self:
+        largest = max(track.faces, key=lambda face: face.condition.size)
+        return cls(person=person, box=Box(**track.box._asdict()), judged=judged, face=data_url(largest.image))
+
+
+class Scene(BaseModel):
+    """A whole frame. The marks lie in its `width` and `height`; the image may be smaller."""
+
+    frame: int
+    time: float | None
+    width: int
+    height: int
+    image: DataUrl
+    marks: list[Mark]
+
+    @classmethod
+    def of(cls, number: int, shot: Shot, case: Case) -> Self:
+        judged = track_behind(case.verdict, case.capture)
+        marks = [
+            Mark.of(person, track, track is judged)
+            for person, track in enumerate(in_view(case), 1)
+            if track.frames[0] == number
+        ]
+        image = data_url(shot.jpeg)
+        return cls(
+            frame=number, time=shot.time, width=shot.width, height=shot.height, image=image, marks=marks
+        )
 
 
 class VerdictResponse(BaseModel):
@@ -76,6 +106,9 @@ class VerdictResponse(BaseModel):
     framing: Framing
     calibration: str
     evidence: list[Picture] = []
+    portrait: DataUrl | None = None
+    scenes: list[Scene] = []
+    report: Annotated[str | None, Field(description="One self-contained page of HTML.")] = None
 
     @classmethod
     def of(cls, case: Case, evidence: bool) -> Self:
@@ -88,6 +121,12 @@ class VerdictResponse(BaseModel):
             response.evidence = [Picture.of(f"frame {number}", face) for number, face in faces]
         return response
 
+    def add_pictures(self, case: Case, shots: Mapping[int, Shot]) -> None:
+        """With nobody to mark, one frame shows what the camera saw."""
+        numbers = sorted(marked_frames(case)) or list(shots)[-1:]
+        self.scenes = [Scene.of(number, shots[number], case) for number in numbers]
+        self.portrait = data_url(case.portrait.image) if case.portrait else None
+
 
 class PortraitResponse(BaseModel):
     image: DataUrl
@@ -97,7 +136,7 @@ class PortraitResponse(BaseModel):
     @classmethod
     def of(cls, portrait: Portrait, views: list[Face]) -> Self:
         pictures = [Picture.of(face.view or "aligned", face) for face in views]
-        return cls(image=_data_url(portrait.image), checks=list(portrait.checks), views=pictures)
+        return cls(image=data_url(portrait.image), checks=list(portrait.checks), views=pictures)
 
 
 class SubjectResponse(BaseModel):
@@ -137,6 +176,14 @@ class SystemResponse(BaseModel):
     name: str
     fingerprint: str
     target_fmr: float
+
+
+class AccessResponse(BaseModel):
+    name: str
+    verify_only: bool
+    cameras: Annotated[list[str], Field(description="The cameras that it may verify by.")]
+    uploads: Annotated[bool, Field(description="Whether it may send a probe.")]
+    max_mb: Annotated[int, Field(description="The largest request.")]
 
 
 class Readiness(BaseModel):

@@ -1,10 +1,11 @@
 """The routes under /v1."""
 
+import functools
 from typing import Annotated
 
 from fastapi import Query, Response
 
-from biover.service import forms, operations, responses
+from biover.service import claims, forms, operations, responses
 from biover.service.cameras import chosen_camera
 from biover.service.routing import Caller, Multipart, Served, failures, v1_router
 
@@ -12,8 +13,8 @@ router = v1_router()
 
 
 @router.get("/subjects")
-async def list_subjects(page: Annotated[forms.Page, Query()], call: Served) -> responses.SubjectPage:
-    """Everyone, in the order of enrolment."""
+async def list_subjects(page: Annotated[forms.SubjectsPage, Query()], call: Served) -> responses.SubjectPage:
+    """Everyone, or those whose id holds `find`, in the order of enrolment."""
     return await call.run(operations.subjects, call.gallery, page)
 
 
@@ -56,13 +57,25 @@ async def erase(id: forms.Id, call: Served) -> None:
     await call.run(call.gallery.erase, id)
 
 
+# Not under /subjects, where "ann/portrait" is somebody's id.
+@router.get(
+    "/portraits/{id:subject}",
+    response_class=Response,
+    responses={200: {"content": {"image/jpeg": {}}}} | failures(404),
+)
+async def enrolled_portrait(id: forms.Id, call: Served, grant: Caller) -> Response:
+    """The portrait that a person was enrolled from. The audit trail records who saw it."""
+    jpeg = await call.run(functools.partial(call.gallery.portrait, id, caller=grant.name))
+    return Response(jpeg, media_type="image/jpeg")
+
+
 @router.post("/subjects/{id:subject}/verify", responses=failures(404), response_model_exclude_unset=True)
 async def verify(
     id: forms.Id, form: Annotated[forms.VerifyForm, Multipart], call: Served, grant: Caller
 ) -> responses.VerdictResponse:
     """Check the claim to be this person. Every verdict is a 200: read its `outcome`."""
     camera = chosen_camera(call.service.cameras, grant, form.camera or None, bool(form.probe))
-    return await call.verdict(operations.verify, id, form, camera, grant)
+    return await call.verdict(claims.verify, id, form, camera, grant)
 
 
 @router.post("/compare", response_model_exclude_unset=True)
@@ -71,7 +84,7 @@ async def compare(
 ) -> responses.VerdictResponse:
     """Check a probe against a photo, and store nothing. Every verdict is a 200: read its `outcome`."""
     camera = chosen_camera(call.service.cameras, grant, form.camera or None, bool(form.probe))
-    return await call.verdict(operations.compare, form, camera, grant)
+    return await call.verdict(claims.compare, form, camera, grant)
 
 
 @router.post("/portrait")
@@ -86,3 +99,15 @@ async def portrait(
 async def system(call: Served) -> responses.SystemResponse:
     """The system that decides here."""
     return await call.run(operations.describe_system, call.gallery)
+
+
+@router.get("/access")
+async def access(call: Served, grant: Caller) -> responses.AccessResponse:
+    """What the caller's token may do, and with which cameras."""
+    return responses.AccessResponse(
+        name=grant.name,
+        verify_only=grant.verify_only,
+        cameras=[name for name in call.service.cameras if grant.camera in (None, name)],
+        uploads=not grant.camera,
+        max_mb=call.service.limits.megabytes,
+    )

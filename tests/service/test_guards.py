@@ -56,7 +56,12 @@ def test_a_token_can_be_limited_to_verifying_and_revoked_while_serving(serve, ru
     folder = "--tokens", client.tokens.folder
     door = bearer(run("tokens", "create", "door", "--verify-only", *folder).stdout.strip())
     allowed = [route for route in routes(client) if client.request(*route, headers=door).status_code != 403]
-    assert allowed == [("POST", "/v1/subjects/{id}/verify"), ("POST", "/v1/compare"), ("GET", "/v1/system")]
+    assert allowed == [
+        ("POST", "/v1/subjects/{id}/verify"),
+        ("POST", "/v1/compare"),
+        ("GET", "/v1/system"),
+        ("GET", "/v1/access"),
+    ]
     listed = json.loads(run("tokens", "list", "--json", *folder).stdout)["tokens"]
     assert listed == [
         {"name": "door", "verify_only": True, "camera": None},

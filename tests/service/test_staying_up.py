@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from biover.gallery import entries
-from biover.service import operations
+from biover.service import claims
 from biover.toolkit.cancellation import stop_if_asked
 from tests.support.cameras import wait_for
 from tests.support.galleries import store
@@ -99,7 +99,7 @@ def endless(monkeypatch):
             ends.append(error.code)
             raise
 
-    monkeypatch.setattr(operations, "compare", compare)
+    monkeypatch.setattr(claims, "compare", compare)
     return ends
 
 

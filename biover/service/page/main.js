@@ -1,31 +1,37 @@
 // Signing in, and choosing the view.
 
-import { byId, call, complain, say } from "./common.js";
-import "./verify.js";
+import { byId, complain, say } from "./common.js";
+import { openPeople } from "./people.js";
+import { session, signIn, signOut } from "./session.js";
+import { openVerify } from "./verify.js";
 
-let signedIn = false;
+const REFUSED = "That token is wrong, or has been revoked.";
+const VIEWS = {
+  verify: openVerify,
+  people: openPeople,
+  composite: async () => (await import("./composite.js")).openComposite(),
+};
 
 function show() {
-  const chosen = location.hash === "#composite" ? "composite" : "verify";
-  const view = signedIn ? chosen : "";
-  byId("sign-in").hidden = signedIn;
-  byId("sign-out").hidden = document.querySelector("nav").hidden = !signedIn;
-  for (const link of document.querySelectorAll("nav a")) {
+  const { access } = session;
+  byId("sign-in").hidden = Boolean(access);
+  byId("account").hidden = !access;
+  if (!access) return byId("token").focus();
+  byId("token-name").textContent = `Signed in as ${access.name}`;
+  byId("views").hidden = access.verify_only;
+  const asked = location.hash.slice(1);
+  const view = Object.hasOwn(VIEWS, asked) && !access.verify_only ? asked : "verify";
+  for (const link of byId("views").children) {
     const name = link.hash.slice(1);
     link.ariaCurrent = name === view ? "page" : null;
     byId(`${name}-view`).hidden = name !== view;
   }
-  if (view === "composite") import("./composite.js").then(({ openComposite }) => openComposite());
-  if (!signedIn) byId("token").focus();
+  VIEWS[view]();
 }
 
-async function signIn() {
+async function enter() {
   try {
-    const system = await call("GET", "system");
-    byId("system").textContent = `System ${system.name} · ${system.fingerprint}`;
-    byId("odds").placeholder = Math.round(1 / system.target_fmr);
-    say("sign-in-status");
-    signedIn = true;
+    await signIn();
   } catch (error) {
     if (error.status !== 401) complain("sign-in-status", error);
   }
@@ -36,21 +42,22 @@ byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.setItem("token", encodeURIComponent(byId("token").value.trim()));
   byId("token").value = "";
-  signIn();
+  enter();
 };
-
-byId("sign-out").onclick = () => {
-  sessionStorage.clear();
-  location.reload(); // and so forget the faces too
-};
+byId("sign-out").onclick = () => signOut();
 
 addEventListener("refused", () => {
+  if (session.access) return signOut(REFUSED);
   sessionStorage.clear();
-  signedIn = false;
-  say("sign-in-status", "That token is wrong, or has been revoked.", "error");
+  say("sign-in-status", REFUSED, "error");
+});
+addEventListener("hashchange", () => {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   show();
 });
-addEventListener("hashchange", show);
+for (const button of document.querySelectorAll("dialog .close")) button.onclick = () => button.closest("dialog").close();
 
-if (sessionStorage.getItem("token")) signIn();
+say("sign-in-status", sessionStorage.getItem("notice") ?? "", "error");
+sessionStorage.removeItem("notice");
+if (sessionStorage.getItem("token")) enter();
 else show();

@@ -1,168 +1,192 @@
-// A passport or an enrolled id on the left, and the verdict on a still or clip on the right.
+// The verify view. Its controls change the desk, and it is drawn again from the desk after each change.
 
-import { byId, call, capital, complain, element, latest, multipart, say, sentence, words } from "./common.js";
+import { captureName, claimName, drawBanner } from "./banner.js";
+import { byId, element, moment, named, showImage, terms } from "./common.js";
+import { check, desk, dropCheck, lookUp, passportOf, problemWith, setCapture, setClaim, withReport } from "./desk.js";
+import { drawPortraitDetails, drawVerdictDetails, portraitWarning } from "./details.js";
+import { openEnrol } from "./enrol.js";
+import { onFiles } from "./files.js";
+import { clearSelection, drawOptions, prepareOptions, readOptions } from "./options.js";
+import { drawScenes, everyone, regionAround } from "./scenes.js";
+import { session } from "./session.js";
+import { needsFace, standing, until } from "./subjects.js";
+import { openWebcam } from "./webcam.js";
 
-const SYMBOLS = { degrees: "°", "%": "%" };
-const SELECTION = ["region", "start", "end"];
+const NO_SCENES = [];
 
-let reference = {}; // a photo or an id
-let probes = [];
-const newReference = latest();
-const newVerdict = latest();
-
-const subjectPath = (id) => `subjects/${encodeURIComponent(id)}`;
-const figure = (number, digits = 3) => number.toLocaleString("en", { maximumSignificantDigits: digits });
-
-function faces(pictures) {
-  return pictures.map(({ image, label }) =>
-    element("figure", {}, element("img", { src: image, alt: "" }), element("figcaption", {}, words(label))),
-  );
+export function openVerify() {
+  const { access } = session;
+  prepareOptions();
+  byId("cameras").replaceChildren(...access.cameras.map(cameraButton));
+  byId("webcam").hidden = byId("probe").parentElement.hidden = !access.uploads;
+  draw();
+  byId("id").focus();
 }
 
-function checkRow({ name, value, unit, limit, passed }) {
-  return element(
-    "tr",
-    { className: passed ? "passed" : "warning" },
-    element("th", { scope: "row" }, capital(words(name))),
-    element("td", {}, figure(value, 4) + (SYMBOLS[unit] ?? ` ${unit}`)),
-    element("td", { className: "quiet" }, limit),
-    element("td", {}, element("span", { className: "badge" }, passed ? "OK" : "Warning")),
-  );
+function cameraButton(camera) {
+  return element("button", { type: "button", onclick: () => useCapture({ camera }) }, `Camera ${camera}`);
 }
 
-/** Forget the last person before anything is known of the next. */
-function changeReference(next) {
-  reference = next;
-  byId("portrait").hidden = true;
-  byId("enrol").disabled = !next.photo;
-  say("passport-status");
-  say("subject-status");
-  judge();
-  return newReference();
+function draw() {
+  const { claim } = desk;
+  const verdict = claim?.capture?.check?.value;
+  drawBanner(desk);
+  drawClaim(claim, verdict);
+  drawCapture(claim, verdict);
+  drawVerdictDetails(verdict);
+  byId("report").hidden = !verdict || session.access.verify_only;
+  drawOptions();
 }
 
-async function usePassport(photo) {
-  const signal = changeReference({ photo });
-  say("passport-status", `Reading ${photo.name}`, "busy");
-  try {
-    const portrait = await call("POST", "portrait", multipart({ photo, face: byId("face").value }), signal);
-    byId("portrait-image").src = portrait.image;
-    byId("checks").replaceChildren(...portrait.checks.map(checkRow));
-    byId("views").replaceChildren(...faces(portrait.views));
-    byId("portrait").hidden = false;
-    say("passport-status");
-  } catch (error) {
-    if (error.status === 403) say("passport-status", `Using ${photo.name}. This token can't see its check.`);
-    else complain("passport-status", error);
-  }
+function drawClaim(claim, verdict) {
+  const found = claim?.lookUp?.value;
+  const passport = Boolean(claim?.file);
+  byId("by-id").hidden = passport;
+  byId("by-passport").hidden = !passport;
+  byId("passport-name").replaceChildren(passport ? named(claimName(claim)) : "");
+  byId("enrol").hidden = !(passport && found?.image);
+  byId("which-face").hidden = !(claim?.face || needsFace(claim?.lookUp?.error) || needsFace(claim?.capture?.check?.error));
+  // The verdict's portrait is the very one that was compared, even if someone has just replaced it.
+  const image = verdict?.portrait ?? found?.image;
+  showImage("portrait", image);
+  byId("claim-facts").replaceChildren(...terms(found?.subject ? facts(found.subject) : {}));
+  byId("claim-note").textContent = found && !image ? whyNoPortrait(claim) : portraitWarning(found);
+  drawPortraitDetails(found);
 }
 
-async function useId(id) {
-  const signal = changeReference({ id });
-  try {
-    await call("GET", subjectPath(id), undefined, signal);
-  } catch (error) {
-    if (error.status !== 403) return complain("subject-status", error); // a token may be for verifying alone
-  }
-  say("subject-status", `Stills and clips are now checked against ${id}.`);
+const facts = (subject) => ({ Enrolment: standing(subject), Since: moment(subject.enrolled), Until: until(subject) });
+
+function whyNoPortrait(claim) {
+  if (claim.file) return "The photo shows once it has been checked.";
+  return session.access.verify_only ? "Your token can't see enrolled photos." : "No photo of them was kept.";
 }
 
-async function enrol(id) {
-  const enrolling = reference;
-  say("subject-status", "Enrolling", "busy");
-  try {
-    const body = multipart({ photo: enrolling.photo, face: byId("face").value });
-    const subject = await call("PUT", subjectPath(id), body);
-    say("subject-status", `Enrolled ${enrolling.photo.name} as ${subject.id}.`);
-  } catch (error) {
-    complain("subject-status", error.status === 409 ? new Error(`somebody is already enrolled as ${id}`) : error);
-  }
+function drawCapture(claim, verdict) {
+  const capture = claim?.capture;
+  const scenes = capture?.scenes ?? NO_SCENES;
+  byId("sources").disabled = !claim || Boolean(problemWith(claim));
+  byId("no-capture").hidden = scenes.length > 0;
+  byId("no-capture").replaceChildren(capture ? named(captureName(capture)) : "Their picture will show here.");
+  byId("choose-hint").hidden = everyone(scenes).length < 2;
+  byId("everyone").hidden = !capture?.check?.person;
+  drawScenes(scenes, verdict, choose);
 }
 
-async function judge() {
-  const signal = newVerdict();
-  const { photo, id } = reference;
-  byId("result").hidden = true;
-  if (!probes.length) return;
-  if (!photo && !id) return say("probe-status", "Now drop in a passport, or give an id.");
-  const invalid = byId("options").querySelector(":invalid");
-  if (invalid) return say("probe-status", `${invalid.labels[0].textContent.trim()}: ${invalid.validationMessage}`, "error");
-  const names = probes.map((file) => file.name).join(", ");
-  say("probe-status", `Checking ${names}`, "busy");
-  const fields = { probe: probes, evidence: true, fmr: byId("odds").value && String(1 / byId("odds").value) };
-  for (const name of SELECTION) fields[name] = byId(name).value;
-  try {
-    const verdict = photo
-      ? await call("POST", "compare", multipart({ ...fields, photo, face: byId("face").value }), signal)
-      : await call("POST", `${subjectPath(id)}/verify`, multipart(fields), signal);
-    showVerdict(verdict, names, photo ? photo.name : id);
-    say("probe-status");
-  } catch (error) {
-    complain("probe-status", error);
-  }
+function useClaim(claim, notice) {
+  if (desk.claim?.capture) clearSelection();
+  byId("face").value = claim?.face ?? "";
+  setClaim(claim, notice);
 }
 
-function showVerdict(verdict, probe, against) {
-  const evidence = verdict.evidence ?? [];
-  const terms = Object.entries(figures(verdict)).filter(([, text]) => text);
-  byId("verdict").className = verdict.outcome;
-  byId("outcome").textContent = capital(words(verdict.outcome));
-  byId("reason").textContent = `${sentence(verdict.reason)}.`;
-  byId("compared").replaceChildren(element("bdi", {}, probe), " against ", element("bdi", {}, against));
-  byId("figures").replaceChildren(
-    ...terms.map(([name, text]) => element("div", {}, element("dt", {}, name), element("dd", {}, text))),
-  );
-  byId("frames").replaceChildren(...faces(evidence));
-  byId("frames-heading").hidden = !evidence.length;
-  byId("result").hidden = false;
+/** Begin a check of this enrolled person. */
+export function useId(id) {
+  byId("id").value = id;
+  useClaim({ id });
+  lookUp();
 }
 
-function figures({ score, log10_lr: logRatio, condition, span, people, frames_lost: lost }) {
-  return {
-    Score: score !== null && score.toFixed(3),
-    Evidence: logRatio !== null && `${figure(10 ** Math.abs(logRatio), 2)} to 1 ${logRatio < 0 ? "against" : "for"}`,
-    "Face height": condition && `${Math.round(condition.size)} px`,
-    "Head turned": condition && `${Math.abs(Math.round(condition.yaw))}°`,
-    Sharpness: condition?.sharpness.toFixed(2),
-    "In the clip": span && `${span[0].toFixed(1)} to ${span[1].toFixed(1)} s`,
-    "People in view": people > 1 && String(people),
-    "Damaged frames": lost && String(lost),
+function usePassport(files) {
+  byId("id").value = "";
+  if (files.length !== 1) return useClaim(null, "Give one passport at a time, as a file.");
+  useClaim({ file: files[0] });
+  lookUp();
+  byId("claim-heading").focus(); // the id's field has gone, and may have had the focus
+}
+
+function useCapture(capture) {
+  if (!desk.claim) return setCapture(null, "First give their id or passport, then their picture.");
+  if (capture.files?.length === 0) return setCapture(null, "That was not a file. Save it, then drop it here.");
+  setCapture(capture);
+  run();
+}
+
+function run(person) {
+  const capture = desk.claim?.capture;
+  const options = capture && readOptions(capture);
+  if (options) check(options, person);
+}
+
+/** A camera can't be rewound, so it watches that spot again. */
+function choose(mark, scene) {
+  const { camera } = desk.claim.capture;
+  if (!camera) return run(mark.person);
+  byId("region").value = regionAround(mark, scene);
+  useCapture({ camera });
+}
+
+function nextPerson() {
+  byId("id").value = "";
+  clearSelection();
+  useClaim(null);
+  byId("id").focus();
+}
+
+function saveReport({ report }) {
+  const href = URL.createObjectURL(new Blob([report], { type: "text/html" }));
+  const time = desk.claim.capture.check.time.toISOString().slice(0, 19).replaceAll(":", "-");
+  element("a", { href, download: `case-${time}Z.html` }).click();
+  URL.revokeObjectURL(href);
+  byId("report").focus();
+}
+
+function onSubmit(id, act) {
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    act();
   };
 }
 
-/** Files come by the chooser, which the keyboard reaches, or by a drop on its label. */
-function onFiles(id, use) {
-  const input = byId(id);
-  const zone = input.parentElement;
-  input.onchange = () => {
-    if (input.files.length) use([...input.files]);
-    input.value = ""; // so that the same name can be chosen again
-  };
-  zone.ondragover = () => zone.classList.add("over");
-  zone.ondragleave = () => zone.classList.remove("over");
-  zone.ondrop = (event) => {
-    zone.classList.remove("over");
-    if (event.dataTransfer.files.length) use([...event.dataTransfer.files]);
-  };
-}
-
-// Otherwise the browser would leave the page to show a dropped file.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-
-onFiles("passport", ([photo, ...others]) => {
-  byId("face").value = "";
-  if (!others.length) return usePassport(photo);
-  changeReference({});
-  say("passport-status", "Drop one passport at a time.", "error");
-});
-onFiles("probe", (files) => {
-  probes = files;
-  for (const name of SELECTION) byId(name).value = ""; // they described the last capture
-  judge();
-});
-byId("subject").onsubmit = (event) => {
-  event.preventDefault();
-  (event.submitter === byId("enrol") ? enrol : useId)(byId("id").value);
+// The field is the claim, from its first keystroke.
+byId("id").oninput = () => {
+  const id = byId("id").value.trim();
+  useClaim(id ? { id } : null);
 };
-for (const name of ["odds", ...SELECTION]) byId(name).onchange = judge;
-byId("face").onchange = () => reference.photo && usePassport(reference.photo);
+byId("id").onchange = lookUp;
+onSubmit("by-id", () => {
+  lookUp();
+  byId("id").select(); // so that the next badge to be scanned replaces it
+});
+onSubmit("which-face", () => {
+  const { file, copy } = desk.claim;
+  useClaim({ file, copy, face: byId("face").value });
+  lookUp();
+});
+byId("face").oninput = () => setCapture(null);
+onFiles("passport", usePassport);
+onFiles("probe", (files) => useCapture({ files }));
+addEventListener("drop", () => {
+  if (byId("verify-view").hidden) return;
+  setCapture(null, "That file was not used. Drop a passport on step 1, or their picture on step 2.");
+});
+
+byId("option-fields").oninput = () => {
+  const capture = desk.claim?.capture;
+  if (capture) capture.scenes = NO_SCENES; // other options find other people
+  dropCheck();
+};
+onSubmit("option-fields", run);
+
+byId("webcam").onclick = () => {
+  setCapture(null);
+  openWebcam((files) => useCapture({ files }));
+};
+byId("enrol").onclick = async () => {
+  const { claim } = desk;
+  openEnrol({ file: await passportOf(claim), face: claim.face, enrolled: ({ id }) => useId(id) });
+};
+byId("report").onclick = () => withReport(saveReport);
+byId("cancel").onclick = () => {
+  dropCheck();
+  byId("again").focus();
+};
+byId("again").onclick = byId("everyone").onclick = () => {
+  run();
+  byId("banner").focus();
+};
+byId("next").onclick = byId("use-id").onclick = nextPerson;
+
+addEventListener("enrolment", () => desk.claim?.id && nextPerson());
+desk.addEventListener("change", draw);
+
+// Paper can't be unfolded.
+addEventListener("beforeprint", () => (byId("details").open = true));

@@ -66,8 +66,8 @@ class Comparisons:
     def decided(self) -> Flags:
         return self.references.usable[:, None] & self.probes.usable
 
-    def where(self, rows: Flags, columns: Flags) -> "Comparisons":
-        return self.among(np.flatnonzero(rows), np.flatnonzero(columns))
+    def without_unread(self) -> "Comparisons":
+        return self.among(np.flatnonzero(self.references.read), np.flatnonzero(self.probes.read))
 
     def among(self, rows: Indices, columns: Indices) -> "Comparisons":
         if (len(rows), len(columns)) == self.score.shape:

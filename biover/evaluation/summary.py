@@ -58,7 +58,7 @@ class Summary:
 
 def summarise(table: Comparisons) -> Summary:
     """Of the references and probes that were read. There must be one of each."""
-    table = table.where(table.references.read, table.probes.read)
+    table = table.without_unread()
     mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
     people = int(mated.any(axis=1).sum())
     pairs = _pairs(table.references.people, table.probes.people)
@@ -87,7 +87,7 @@ def summarise(table: Comparisons) -> Summary:
 
 def equal_error_rate(table: Comparisons) -> Estimate:
     """That one figure of `summarise`, at a fraction of the cost."""
-    table = table.where(table.references.read, table.probes.read)
+    table = table.without_unread()
     mated, resampler = table.mated, Resampler(table.references.people, table.probes.people)
     with np.errstate(divide="ignore", invalid="ignore"):
         return _ranking(table.score, mated, resampler)[0]["eer"].as_rate(int(mated.any(axis=1).sum()))
@@ -101,12 +101,13 @@ def _pairs(references: Indices, probes: Indices) -> int:
 def _without_failures(table: Comparisons, ranking: dict[str, Estimate]) -> dict[str, Estimate]:
     """The figures of `ranking` over the comparisons that gave a score, under the names that say so."""
     names = {"eer": "eer_scored", **{f"frr_at_far_{rate:g}": f"fnmr_at_fmr_{rate:g}" for rate in RATES}}
-    scored = table.where(table.references.acquired, table.probes.acquired)
-    if not scored.score.size:
+    rows, columns = table.references.acquired, table.probes.acquired
+    if not (rows.any() and columns.any()):
         return dict.fromkeys(names.values(), Estimate())
-    mated = scored.mated
-    if scored is not table:
-        ranking = _ranking(scored.score, mated, Resampler(scored.references.people, scored.probes.people))[0]
+    references, probes = table.references.people[rows], table.probes.people[columns]
+    mated = references[:, None] == probes
+    if mated.shape != table.score.shape:
+        ranking = _ranking(table.score[np.ix_(rows, columns)], mated, Resampler(references, probes))[0]
     return {names[name]: estimate.as_rate(int(mated.any(axis=1).sum())) for name, estimate in ranking.items()}
 
 

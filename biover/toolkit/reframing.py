@@ -20,7 +20,11 @@ class Reframed:
     """A `Frame` that stretches and turns only the parts of another that are asked for."""
 
     def __init__(self, frame: Frame, framing: Framing) -> None:
-        self._frame, self._turn = frame, BY_DEGREES[framing.rotate]
+        self._frame, self._turn, self._back = (
+            frame,
+            BY_DEGREES[framing.rotate],
+            BY_DEGREES[-framing.rotate % 360],
+        )
         self.index, self.time, self.live, self.shape_known = frame.index, frame.time, frame.live, True
         self._across, self._down = max(framing.stretch, 1), max(1 / framing.stretch, 1)
         self.width, self.height = self._turn.size(
@@ -52,6 +56,15 @@ class Reframed:
             self._frame.crop(around), matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
         return self._turn.apply(np.asarray(part, np.uint8))
+
+    def shown_box(self, box: Box) -> Box:
+        """Where a box of the other frame lies in this one."""
+        size = self._turn.size(self.width, self.height)
+        wide = Box(
+            box.x * self._across, box.y * self._down, box.width * self._across, box.height * self._down
+        )
+        rows, columns = self._back.stored(wide.window(*size), *size)
+        return Box(columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start)
 
     def source_box(self, box: Box) -> Box:
         """Where a box of this frame lies in the other."""

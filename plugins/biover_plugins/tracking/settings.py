@@ -14,10 +14,11 @@ class Settings:
         float | None, Field(description="Of a face in a clip. Without it, the detector's `track_threshold`.")
     ] = None
     upright_confidence: Annotated[
-        float, Field(description="A still whose large face is less sure than this is tried at each turn.")
+        float, Field(description="A face that is less sure than this is tried at each quarter turn.")
     ] = 0.9
     turn_margin: Annotated[
-        float, Field(ge=0, description="The confidence by which another turn must beat the still as it came.")
+        float,
+        Field(ge=0, description="The confidence by which another turn must beat the picture as it came."),
     ] = 0.03
     max_frames: Annotated[int, Field(ge=1, le=64, description="The frames kept of each person.")] = 8
     sweep_interval: Annotated[

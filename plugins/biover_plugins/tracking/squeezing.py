@@ -39,13 +39,13 @@ class Squeeze:
     def __init__(self) -> None:
         self._evidence, self._frames = 0.0, 0
 
-    def framing(self, frame: Frame, detect: Callable[[Image], Sequence[Detection]] | None) -> Framing:
-        """With `detect`, this frame's faces are weighed too, until the matter is settled."""
+    def framing(self, frame: Frame, detect: Callable[[Image], Sequence[Detection]]) -> Framing:
+        """This frame's faces are weighed too, until the matter is settled."""
         size = frame.width, frame.height
         if frame.shape_known or size not in SHAPES:
             return Framing()
         restored = Framing(round(SHAPES[size] * frame.height / frame.width, 3))
-        if detect and abs(self._evidence) < SETTLED and self._frames < MAX_FRAMES:
+        if abs(self._evidence) < SETTLED and self._frames < MAX_FRAMES:
             self._weigh(detect(frame.pixels()), detect(Reframed(frame, restored).pixels()))
         prior = -PRIOR if size in AMBIGUOUS else PRIOR
         return restored if self._evidence + prior > 0 else Framing()

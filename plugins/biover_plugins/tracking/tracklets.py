@@ -25,6 +25,8 @@ HALVED_ABOVE = 1_000_000  # pixels; a larger frame is swept at half size
 PIXELS_A_SECOND = 1_500_000  # that sweeps may read, so small frames are swept more often
 FIRST_SEGMENT_S, SEGMENT_GROWTH = 0.07, 1.15
 LIVE_SWEEP_INTERVAL_S = 0.1
+# Between these heights, the least confidence of a face rises by this share of the way to 1.
+CLEAR_HEIGHTS, CLEAR_SHARE = (24, 56), 1 / 3
 MIN_OVERLAP = 0.3  # between a face in a sweep and the same one in a close look
 
 
@@ -74,6 +76,7 @@ class Tracklets:
         self._min_confidence = steps.track_threshold if given is None else given
         self._tracklets: list[_Tracklet] = []
         self._interval, self._next_sweep = 0.0, -math.inf
+        self.swept: list[Detection] = []  # the faces of the latest sweep
 
     def is_due(self, time: float) -> bool:
         """Whether a frame at that time would be swept."""
@@ -85,7 +88,8 @@ class Tracklets:
         for tracklet in self._tracklets:
             if time - tracklet.since >= tracklet.segment:
                 yield from self._close_segment(tracklet)
-        for tracklet, detection in self._assign(self._sweep(frame, time), time):
+        self.swept = self._sweep(frame, time)
+        for tracklet, detection in self._assign(self.swept, time):
             tracklet.move(detection.box, number, time)
             if tracklet.best is None or quality_of(detection) > quality_of(tracklet.best.detection):
                 tracklet.best = self._best_frame(frame, detection, number, time)
@@ -145,9 +149,16 @@ class Tracklets:
         rough = best.detection.moved(1, -best.area.x, -best.area.y).box
         image, found = detect_deinterlaced(self._steps, best.image)
         for detection in found:
-            if detection.box.overlap(rough) > MIN_OVERLAP and detection.confidence >= self._min_confidence:
+            if detection.box.overlap(rough) > MIN_OVERLAP and self._is_face(detection):
                 yield self._observation(tracklet, best, FaceCrop(image, detection, best.time))
                 return
+
+    def _is_face(self, detection: Detection) -> bool:
+        """A real face is found the more surely, the larger it is. The back of a head is not."""
+        if self._settings.min_confidence is not None or not self._min_confidence:
+            return detection.confidence >= self._min_confidence
+        share = np.interp(math.log(detection.box.height), np.log(CLEAR_HEIGHTS), (0, CLEAR_SHARE))
+        return bool(detection.confidence >= self._min_confidence + share * (1 - self._min_confidence))
 
     def _observation(self, tracklet: _Tracklet, best: _BestFrame, crop: FaceCrop) -> Observation:
         ((face, features),) = align_and_extract(self._steps, crop.image, [crop.detection])

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 import biover
-from biover.inference.graphs import fold_weights
+from biover.inference import folded_model
 
 
 class Peer:
@@ -23,7 +23,7 @@ class Peer:
         with tempfile.TemporaryDirectory() as folder:
             yunet, sface = (Path(folder, f"{name}.onnx") for name in ("yunet", "sface"))
             for path in yunet, sface:
-                path.write_bytes(fold_weights(biover.model_path(path.stem)))
+                path.write_bytes(folded_model(biover.model_path(path.stem)).SerializeToString())
             self._detector = cv2.FaceDetectorYN.create(str(yunet), "", (320, 320), 0.3 if tuned else 0.6)
             self._recogniser = cv2.FaceRecognizerSF.create(str(sface), "")
 

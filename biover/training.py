@@ -84,7 +84,7 @@ class ListTraining:
         return self.pipeline.extract(faces)
 
     def enrol(self, face: Face) -> Features:
-        return self.extract(self.augment(face))
+        return self.pipeline.enrol(face)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +99,12 @@ class TrainedModel:
         )
 
 
-def read_model(path: Path) -> State:
-    """The state in a file that `train` made from a config of one model."""
-    return archive.unpack("trained model", read_bytes(path, archive.MAX_ARCHIVE_BYTES), str(path))[1]
+def read_model(path: Path, use: str | None = None) -> State:
+    """The state in a file that `train` made from a config of one model. `use` is the kind that it must be."""
+    header, state = archive.unpack("trained model", read_bytes(path, archive.MAX_ARCHIVE_BYTES), str(path))
+    if use and header["spec"]["use"] != use:
+        raise ConfigError(f"{path} is another kind of model; train one with `use: {use}`")
+    return state
 
 
 def train(config: str | PathLike[str], data: str | PathLike[str], *, seed: int = 0) -> System | TrainedModel:

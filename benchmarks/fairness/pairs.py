@@ -11,7 +11,8 @@ import biover
 from benchmarks.data import Row
 from benchmarks.peer import Peer
 from biover import Capture, Image, System, Template
-from biover.simulation.cctv import simulate_probe, with_margin
+from biover.simulation.cctv import simulate_probe
+from biover.toolkit.warps import with_margin
 
 OPENCV_THRESHOLD = 0.363  # the cosine that OpenCV's recipe gives for SFace
 Flags = NDArray[np.bool_]

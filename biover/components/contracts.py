@@ -113,6 +113,14 @@ class Extractor(Protocol):
 
 
 @runtime_checkable
+class ProbeExtractor(Protocol):
+    """An extractor that reads probes in another way than references."""
+
+    def extract_probes(self, faces: Sequence[Face]) -> tuple[Floats, Sequence[Measures]]:
+        """Rows that compare with those of `extract`, which then sees only references, and their measures."""
+
+
+@runtime_checkable
 class Preloader(Protocol):
     """An extractor whose weights take a while to load."""
 

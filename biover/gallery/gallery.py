@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from biover.errors import CameraError, InputError
 from biover.gallery import backup, entries, keys, migration, restoring, rules
-from biover.gallery.choice import judge_person
 from biover.gallery.encrypted_store import EncryptedStore
 from biover.gallery.enrolment import Enrolment, check_photos, find_mismatches, find_portraits
 from biover.gallery.entries import Entry, Event, Expiry, clean_id, folded, future_expiry, now
@@ -24,6 +23,7 @@ from biover.gallery.systems import stored_target
 from biover.media import Source
 from biover.types.portrait import Portrait
 from biover.types.verdict import Verdict
+from biover.verification.choice import judge_person
 from biover.verification.selection import ClaimOptions
 from biover.verification.sources import Probe, camera_name
 from biover.verification.system import Case, System

@@ -4,5 +4,6 @@ from .embedder import File as File
 from .embedder import Int8Range as Int8Range
 from .embedder import Model as Model
 from .embedder import Size as Size
+from .graphs import folded_model as folded_model
 from .network import Network as Network
 from .recipe import Recipe as Recipe

@@ -21,14 +21,14 @@ KEPT_DAYS = 30  # since a blob was last read
 _CHECKSUM = 4  # bytes
 
 
-def compiled(path: Path, recipe: Recipe, settings: dict[str, Any]) -> Any:
-    cached = platformdirs.user_cache_path("biover") / f"{_key(path, recipe)}.blob"
+def compiled(source: Path | bytes, recipe: Recipe, settings: dict[str, Any]) -> Any:
+    cached = platformdirs.user_cache_path("biover") / f"{_key(source, recipe)}.blob"
     with contextlib.suppress(OSError, RuntimeError):
         if (blob := _read(cached)) is not None:
             return runtime.core().import_model(blob, "CPU", settings)
     from biover.inference.graphs import prepare
 
-    network = runtime.core().compile_model(prepare(path, recipe), "CPU", settings)
+    network = runtime.core().compile_model(prepare(source, recipe), "CPU", settings)
     file = io.BytesIO()
     network.export_model(file)
     with contextlib.suppress(InputError):  # a read-only home only makes each start slower
@@ -59,13 +59,13 @@ def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(_CHECKSUM)
 
 
-def _key(path: Path, recipe: Recipe) -> str:
+def _key(source: Path | bytes, recipe: Recipe) -> str:
     device = [
         runtime.core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
     key = hashlib.sha256(repr((recipe, runtime.precision(), runtime.openvino().__version__, device)).encode())
-    for source in Path(__file__).with_name("graphs.py"), Path(inspect.getfile(type(recipe))):
-        key.update(source.read_bytes())
-    with path.open("rb") as file:
+    for code in Path(__file__).with_name("graphs.py"), Path(inspect.getfile(type(recipe))):
+        key.update(code.read_bytes())
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
         key.update(hashlib.file_digest(file, "sha256").digest())
     return key.hexdigest()[:32]

@@ -41,8 +41,9 @@ class Embedder:
         if int8_range and int8_range[0] >= int8_range[1]:
             raise ConfigError(f"int8_range must rise, such as [-4, 10]; got {list(int8_range)}")
         self.size = size
-        recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
-        self._network = Network(file or model, recipe)
+        self.source = file or model
+        self.recipe = Recipe((size, size), channels == "bgr", mean, scale, self.taps, int8_range)
+        self._network = Network(self.source, self.recipe)
 
     def preload(self) -> None:
         self._network.load(download=False)  # a download on a spare thread could not be interrupted

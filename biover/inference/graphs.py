@@ -1,5 +1,6 @@
 """From an ONNX file to the graph that is run."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,12 @@ WEIGHT_LEVELS = 63
 WIDE = 64  # input channels; with fewer, the rounding errors don't average out, and small faces are lost
 
 
-def prepare(path: Path, recipe: Recipe) -> Any:
-    model = _read(path, recipe.shape)
+def prepare(source: Path | bytes, recipe: Recipe) -> Any:
+    model = read_network(source, recipe)
     for tap in recipe.taps:
         if (port := runtime.tensor(model, tap)) is None or len(port.get_partial_shape()) != 4:
             raise ConfigError(
-                f"{path.name} has no feature map named {tap!r}; give the name of a node's output"
+                f"{_name(source)} has no feature map named {tap!r}; give the name of a node's output"
             )
         model.add_outputs(runtime.ops().transpose(port, [0, 2, 3, 1]).output(0))
     model = recipe.rebuilt(model)
@@ -32,31 +33,41 @@ def prepare(path: Path, recipe: Recipe) -> Any:
     return _with_preprocessing(model, recipe)
 
 
-def _read(path: Path, shape: tuple[int, int]) -> Any:
+def _name(source: Path | bytes) -> str:
+    return str(source) if isinstance(source, Path) else "the network"
+
+
+def read_network(source: Path | bytes, recipe: Recipe | None = None) -> Any:
+    """The OpenVINO model, in the recipe's shape if there is one."""
     try:
-        model = runtime.core().read_model(fold_weights(path))
-        model.reshape([1, 3, *shape])
+        folded = folded_model(source)
+        if recipe:
+            recipe.edit(folded.graph)
+        model = runtime.core().read_model(folded.SerializeToString())
+        if recipe:
+            model.reshape([1, 3, *recipe.shape])
     except ModelError:
         raise
     except Exception as error:
         cause = "".join(str(error).strip().splitlines()[-1:])
         raise ModelError(
-            f"{path} is not an ONNX model that takes one NCHW picture of that size: {cause}"
+            f"{_name(source)} is not an ONNX model that takes one NCHW picture of that size: {cause}"
         ) from error
     return model
 
 
-def fold_weights(path: Path) -> bytes:
+def folded_model(source: Path | bytes) -> onnx.ModelProto:
     """The model with its weights dequantised, and the picture as its only input.
 
     SFace's published file lists its own dequantised weights among its inputs, which engines refuse.
     """
-    model = onnx.load(path, load_external_data=False)
+    model = onnx.load(source if isinstance(source, Path) else io.BytesIO(source), load_external_data=False)
     graph = model.graph
     # The fingerprint and the cache know a model by this file alone, and would miss new weights beside it.
     if any(map(uses_external_data, graph.initializer)):
         raise ModelError(
-            f"{path} keeps its weights in another file; join the two with `onnx.save(onnx.load(OLD), NEW)`"
+            f"{_name(source)} keeps its weights in another file; "
+            "join the two with `onnx.save(onnx.load(OLD), NEW)`"
         )
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     nodes = []
@@ -72,9 +83,7 @@ def fold_weights(path: Path) -> bytes:
     inputs = [given for given in graph.input if given.name in used and given.name not in weights]
     kept = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
     folded = helper.make_graph(nodes, graph.name, inputs, graph.output, kept)
-    return helper.make_model(
-        folded, opset_imports=model.opset_import, ir_version=model.ir_version
-    ).SerializeToString()
+    return helper.make_model(folded, opset_imports=model.opset_import, ir_version=model.ir_version)
 
 
 def _quantise(model: Any, inner: tuple[float, float], raw: bool) -> None:

@@ -18,8 +18,8 @@ _concurrency = runtime.ConcurrencyMonitor()
 class Network:
     """Alone, a call is spread over every core. When several threads call, each has a core to itself."""
 
-    def __init__(self, model: str | Path, recipe: Recipe) -> None:
-        """`model` is a registered model's name, or a file."""
+    def __init__(self, model: str | Path | bytes, recipe: Recipe) -> None:
+        """`model` is a registered model's name, an ONNX file, or the bytes of one."""
         self._model, self._recipe = model, recipe
         self._compiled: dict[bool, Any] = {}
         self._compiling, self._thread = threading.Lock(), threading.local()
@@ -34,8 +34,8 @@ class Network:
         with self._compiling:
             if concurrent not in self._compiled:
                 model = self._model
-                path = model if isinstance(model, Path) else model_path(model, download=download)
-                self._compiled[concurrent] = compiled(path, self._recipe, runtime.settings(concurrent))
+                source = model_path(model, download=download) if isinstance(model, str) else model
+                self._compiled[concurrent] = compiled(source, self._recipe, runtime.settings(concurrent))
             return self._compiled[concurrent]
 
     def _request(self, concurrent: bool) -> Any:

@@ -18,3 +18,6 @@ class Recipe:
     def rebuilt(self, model: Any) -> Any:
         """The OpenVINO model with whatever changes suit this one network."""
         return model
+
+    def edit(self, graph: Any) -> None:
+        """Change the ONNX graph in place, before OpenVINO reads it."""

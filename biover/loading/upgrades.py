@@ -15,14 +15,14 @@ from biover.toolkit.state import nest
 #: Galleries hold these fingerprints for good, so each needs a shipped file with that fingerprint.
 RELEASED = {
     "dbec3386efd053bf": ("default", "e6d40cb45848ebba"),
-    "1c44a4193791637e": ("embedded", "4ee0af39a7ffcf50"),
+    "1c44a4193791637e": ("classical", "4ee0af39a7ffcf50"),
     "990b99306f6a1dee": ("wong2009", "92256032ea8fe749"),
     "2a8698f3cfa29f86": ("wong2009-frontal", "eae5ea509cd8273a"),
 }
 
 
 def upgraded(file: SystemFile) -> SystemFile:
-    """The file with the usual check and normaliser. A shipped system also gets today's calibration."""
+    """The file with the usual check and normaliser. A shipped system also gets today's trained state."""
     if "normalise" in file.header["config"]:
         return file
     *scoring, decider = file.identities
@@ -40,8 +40,11 @@ def upgraded(file: SystemFile) -> SystemFile:
         shipped = SystemFile.read(read_bytes(SHIPPED / f"{name}.biover", archive.MAX_ARCHIVE_BYTES))
         # The owner's own calibration stays, as a site's does: it can only raise the stated rate.
         own = {} if archive.digest(None, calibration).startswith(old_digest) else nest("site", calibration)
+        # Its templates are still valid, so it gets today's networks, which that calibration is of.
+        arrays = {"provenance": np.union1d(arrays["provenance"], shipped.arrays["provenance"])}
+        for index in range(last):
+            arrays |= nest(index, shipped.state(index))
         cohort, calibration = shipped.state_of("normalise"), {**shipped.state_of("decide"), **own}
-        arrays["provenance"] = np.union1d(arrays["provenance"], shipped.arrays["provenance"])
     return replace(
         file, header=header, arrays={**arrays, **nest(last + 1, cohort), **nest(last + 2, calibration)}
     )

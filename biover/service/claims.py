@@ -8,7 +8,6 @@ from starlette.exceptions import HTTPException
 
 from biover.errors import InputError
 from biover.gallery import Gallery
-from biover.gallery.choice import judge_person
 from biover.media import Input, Source
 from biover.media.camera import Camera
 from biover.rendering.case.report import case_report
@@ -18,6 +17,7 @@ from biover.service.responses import VerdictResponse
 from biover.service.scenes import RecordedCamera, marked_frames, read_shots
 from biover.service.tokens import Grant
 from biover.types.template import Template
+from biover.verification.choice import judge_person
 from biover.verification.sources import Probe
 from biover.verification.system import Case, System
 

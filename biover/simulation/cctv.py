@@ -9,6 +9,7 @@ import numpy as np
 import PIL.Image
 
 from biover.errors import InputError, suggest
+from biover.toolkit.warps import with_margin
 from biover.types.faces import Floats, Image
 
 MARGIN = 0.5  # on each side, in face heights
@@ -52,14 +53,6 @@ def _shrink(image: Image, face_height: float, size: float) -> Image:
     height, width = (max(round(side * scale), 1) for side in image.shape[:2])
     small = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
     return with_margin(np.asarray(small, np.uint8), round(MARGIN * size))
-
-
-def with_margin(image: Image, margin: int) -> Image:
-    """In a border of the mean colour of its own edge, and with the even sides that video codecs need."""
-    height, width = image.shape[:2]
-    colour = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).mean(axis=0).tolist()
-    sides = margin, margin + height % 2, margin, margin + width % 2
-    return np.asarray(cv2.copyMakeBorder(image, *sides, cv2.BORDER_CONSTANT, value=colour), np.uint8)
 
 
 def _shifted(pixels: Floats, x: float, y: float) -> Floats:

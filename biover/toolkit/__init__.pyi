@@ -6,6 +6,7 @@ from .geometry import FRONTAL as FRONTAL
 from .geometry import MIRRORED as MIRRORED
 from .geometry import complete as complete
 from .geometry import mirror_landmarks as mirror_landmarks
+from .geometry import mirrored_face as mirrored_face
 from .geometry import similarity as similarity
 from .geometry import transform as transform
 from .geometry import unit as unit
@@ -29,3 +30,4 @@ from .warps import Pyramid as Pyramid
 from .warps import limited as limited
 from .warps import shrunk as shrunk
 from .warps import warp as warp
+from .warps import with_margin as with_margin

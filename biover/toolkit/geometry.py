@@ -1,8 +1,11 @@
 """Similarity transforms, mirror images and directions."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
-from biover.types.faces import Floats
+from biover.types.faces import Face, Floats
 
 #: Where ArcFace-style networks expect the five landmarks, in a 112 px square.
 FRONTAL = np.array(
@@ -38,6 +41,14 @@ def complete(landmarks: Floats) -> Floats:
 def mirror_landmarks(landmarks: Floats, width: int) -> Floats:
     """Where landmarks lie in the mirror image of a picture that wide."""
     return landmarks[MIRRORED] * (-1, 1) + (width - 1, 0)
+
+
+def mirrored_face(face: Face) -> Face:
+    image, landmarks = (
+        np.asarray(cv2.flip(face.image, 1)),
+        mirror_landmarks(face.landmarks, face.image.shape[1]),
+    )
+    return Face(image, landmarks, replace(face.condition, yaw=-face.condition.yaw), face.view)
 
 
 def unit(vectors: Floats) -> Floats:

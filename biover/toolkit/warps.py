@@ -65,6 +65,14 @@ def limited(crop: FaceCrop, height: float) -> FaceCrop:
     return FaceCrop(np.asarray(image, np.uint8), crop.detection.moved(scale), crop.time)
 
 
+def with_margin(image: Image, margin: int) -> Image:
+    """In a border of the mean colour of its own edge, and with the even sides that video codecs need."""
+    height, width = image.shape[:2]
+    colour = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).mean(axis=0).tolist()
+    sides = margin, margin + height % 2, margin, margin + width % 2
+    return np.asarray(cv2.copyMakeBorder(image, *sides, cv2.BORDER_CONSTANT, value=colour), np.uint8)
+
+
 def _halved(image: Image) -> Image:
     even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
     return np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))

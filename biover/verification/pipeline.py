@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from biover.components.contracts import Assessment, Linker, Measurer, Partitioned, Preloader, Sweeper
+from biover.components.contracts import (
+    Assessment,
+    Linker,
+    Measurer,
+    Partitioned,
+    Preloader,
+    ProbeExtractor,
+    Sweeper,
+)
 from biover.components.hooks import Stage
 from biover.components.instance import ComponentInstance
 from biover.components.stages import PIPELINE
@@ -18,6 +26,7 @@ from biover.types.capture import Presentation
 from biover.types.faces import Condition, Detection, Face, Features, Floats, Image, Measures
 from biover.types.verdict import Refusal
 from biover.verification import results
+from biover.verification.lineage import SAME_TEMPLATES
 
 MAX_PEOPLE = 50
 ONE_PERSON_FMR = 0.001
@@ -36,6 +45,7 @@ class Pipeline:
         (self.normaliser,), (self.decider,) = self.of("normalise"), self.of("decide")
         # Asked once, since testing for a protocol is slow.
         self._search_quickly = "sweep" if isinstance(self.detector.instance, Sweeper) else "detect"
+        self._reads_probes = isinstance(self.extractor.instance, ProbeExtractor)
         self._links = isinstance(self.scorer.instance, Linker)
         self._measures = isinstance(self.extractor.instance, Measurer)
         self._to_preload = isinstance(self.extractor.instance, Preloader)
@@ -61,10 +71,13 @@ class Pipeline:
         return config
 
     def fingerprint(self) -> str:
-        """A hash of the parameters, state and weights behind a score."""
+        """A hash of the parameters, state and weights that a template is bound to."""
+        return archive.digest([SAME_TEMPLATES.get(digest, digest) for digest in self.digests()], {})[:16]
+
+    def digests(self) -> list[str]:
+        """Of each component in the fingerprint."""
         covered = [component for component in self.saved if PIPELINE[component.stage].fingerprinted]
-        digests = [archive.digest(component.identity, component.state()) for component in covered]
-        return archive.digest(digests, {})[:16]
+        return [archive.digest(component.identity, component.state()) for component in covered]
 
     def calibration(self) -> str:
         """A hash of all that turns a score into an outcome."""
@@ -112,16 +125,32 @@ class Pipeline:
             views += _checked_faces(augmenter, augmenter.call("augment", tuple(views)))
         return views
 
+    def enrol(self, face: Face) -> Features:
+        """The features of a reference and of its views."""
+        views = self.augment(face)
+        return self._features(views, self.extractor.call("extract", views))
+
     def extract(self, faces: Sequence[Face]) -> Features:
-        vectors = self.extractor.call("extract", faces)
+        """The features of probes."""
+        if not self._reads_probes:
+            return self._features(faces, self.extractor.call("extract", faces))
+        result = self.extractor.call("extract_probes", faces)
+        self.extractor.require(
+            isinstance(result, tuple) and len(result) == 2, "rows and measures from extract_probes"
+        )
+        return self._features(self._measured(faces, result[1]), result[0])
+
+    def _features(self, faces: Sequence[Face], vectors: Any) -> Features:
         promise = f"a finite array of shape ({len(faces)}, features), a row for each face"
         self.extractor.require(results.is_vectors(vectors, len(faces)), promise)
         if self._measures:
-            measures = self.extractor.call("measure", faces, vectors)
-            sound = results.is_list_of(results.is_measures, measures) and len(measures) == len(faces)
-            self.extractor.require(sound, "a mapping of names to finite numbers for each face from measure")
-            faces = [face.measured(named) for face, named in zip(faces, measures, strict=True)]
+            faces = self._measured(faces, self.extractor.call("measure", faces, vectors))
         return Features.of(faces, vectors.astype(np.float32))
+
+    def _measured(self, faces: Sequence[Face], measures: Any) -> list[Face]:
+        sound = results.is_list_of(results.is_measures, measures) and len(measures) == len(faces)
+        self.extractor.require(sound, "a mapping of names to finite numbers for each face")
+        return [face.measured(named) for face, named in zip(faces, measures, strict=True)]
 
     def layout(self, length: int) -> Mapping[str, slice]:
         return (
@@ -145,7 +174,7 @@ class Pipeline:
     def all_match(self, faces: Sequence[Face]) -> bool:
         if self.decider.untrained:
             return False
-        references = [self.extract(self.augment(face)) for face in faces]
+        references = [self.enrol(face) for face in faces]
         probes = [reference.take([0]) for reference in references]
         scores = self.normalise(self.compare(references, probes), references, probes)
         assessment = self.assess(scores, [probe.condition for probe in probes])

@@ -80,7 +80,7 @@ class System:
             photo if isinstance(photo, Portrait) else self.portrait(photo, eyes=eyes, face=face)
             for photo in photos
         ]
-        features = [self.pipeline.extract(self.views(portrait)) for portrait in portraits]
+        features = [self.pipeline.enrol(portrait.face) for portrait in portraits]
         return Template(Features.concatenate(features), self.name, self.fingerprint)
 
     def verify(self, template: Template, *probes: Probe, **options: Unpack[ClaimOptions]) -> Verdict:

@@ -12,6 +12,7 @@ from biover import Assessment, Condition, Floats, InputError, State, TrialScores
 from biover.toolkit import nest, unnest
 from biover_plugins.decision.calibration import Calibration
 from biover_plugins.decision.conditions import as_points
+from biover_plugins.decision.quality import qualities
 
 TOO_FAR = 1.0  # in the units of `as_points`
 
@@ -44,14 +45,14 @@ class ByCondition:
         if not self._first:
             raise InputError("this system is not calibrated", code="uncalibrated")
         calibrations = [self._first, self._site] if self._site else [self._first]
-        latest, points = calibrations[-1], as_points(conditions)
-        shares, ratios = zip(*(known.weigh(scores, points) for known in calibrations), strict=True)
+        latest, points, quality = calibrations[-1], as_points(conditions), qualities(conditions)
+        shares, ratios = zip(*(known.weigh(scores, points, quality) for known in calibrations), strict=True)
         # A site's few people can't show how other groups score, so they never lower a rate.
         fmr = np.clip(np.maximum.reduce(shares), latest.support.lowest_fmr, 1)
         log10_lr = np.minimum(
             ratios[-1 if latest.ratio else 0], -np.log10(fmr)
         )  # no true ratio exceeds 1 / FMR
-        rates = [rate for known in calibrations if (rate := known.fnmr(scores, points)) is not None]
+        rates = [rate for known in calibrations if (rate := known.fnmr(scores, points, quality)) is not None]
         # A ratio that only rises with the score is itself a bound on the share of holders below it.
         fnmr = np.maximum.reduce(rates) if rates else np.minimum(10**log10_lr, 1)
         beyond = latest.coverage.beyond(points)

@@ -9,6 +9,7 @@ from biover import Floats, State, TrialScores
 from biover_plugins.decision.conditions import DEGREES, Coverage, as_points
 from biover_plugins.decision.impostor_distribution import Quantiles, Tail
 from biover_plugins.decision.likelihood_ratio import LikelihoodRatio
+from biover_plugins.decision.quality import UsualQuality, qualities
 
 CAUTION = 0.2  # how much wider strangers are taken to score, for each unit outside the calibrated conditions
 MIN_MATED = 20  # comparisons; fewer can't show what one holder in twenty scores
@@ -37,6 +38,7 @@ _PARTS: dict[str, Any] = {
     "evidence": LikelihoodRatio,
     "holder_quantiles": Quantiles,
     "holder_tail": Tail,
+    "quality": UsualQuality,
 }
 
 
@@ -51,6 +53,7 @@ class Calibration:
     ratio: LikelihoodRatio | None = None
     holder_quantiles: Quantiles | None = None  # of the negated scores, so that their low tail is the long one
     holder_tail: Tail | None = None
+    quality: UsualQuality | None = None
 
     @classmethod
     def fit(cls, trials: TrialScores) -> Self:
@@ -79,9 +82,10 @@ class Calibration:
             ratio,
             holders,
             Tail.fit(holders.standardise(negated, terms)[mated]),
+            UsualQuality.fit(qualities(trials.conditions)[known], terms),
         )
 
-    def weigh(self, scores: Floats, points: Floats) -> tuple[Floats, Floats]:
+    def weigh(self, scores: Floats, points: Floats, quality: Floats) -> tuple[Floats, Floats]:
         """How often a stranger scores this high, and the log10 likelihood ratio."""
         terms = self.coverage.terms(points)
         widening = 1 + CAUTION * np.linalg.norm(self.coverage.beyond(points), axis=1)
@@ -89,16 +93,29 @@ class Calibration:
         share = _cautious(self.tail.share(standard), self.support.comparisons)
         if not self.ratio:
             return share, np.zeros_like(share)
-        log10_lr = self.ratio.log10_lr(self.tail.normalise(standard), terms[:, _LINEAR])
+        log10_lr = self.ratio.log10_lr(
+            self.tail.normalise(standard), self._holder_terms(points, quality)[:, _LINEAR]
+        )
         # n people can't show that fewer than 1 in n score this low.
         return share, np.maximum(log10_lr, -np.log10(self.support.people))
 
-    def fnmr(self, scores: Floats, points: Floats) -> Floats | None:
+    def fnmr(self, scores: Floats, points: Floats, quality: Floats) -> Floats | None:
         """How often the holder scores this low; None if too few holders were seen to tell."""
         if not (self.holder_quantiles and self.holder_tail):
             return None
-        standard = self.holder_quantiles.standardise(-scores, self.coverage.terms(points)[:, _QUADRATIC])
+        standard = self.holder_quantiles.standardise(
+            -scores, self._holder_terms(points, quality)[:, _QUADRATIC]
+        )
         return _cautious(self.holder_tail.share(standard), self.support.people)
+
+    def _holder_terms(self, points: Floats, quality: Floats) -> Floats:
+        """The holder scores as in a poorer condition if the probe's quality is low for its own."""
+        terms = self.coverage.terms(points)
+        if not self.quality:
+            return terms
+        return self.coverage.terms(
+            self.quality.discounted(points, quality, terms[:, _QUADRATIC], self.coverage.high)
+        )
 
     def state(self) -> State:
         parts = {prefix: part for prefix, part in zip(_PARTS, vars(self).values(), strict=True) if part}

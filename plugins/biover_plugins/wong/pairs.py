@@ -2,12 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from biover import Example, Face
-from biover.toolkit import mirror_landmarks
 
 #: How far from an angle a face may be and still stand for it: by the list's `yaw` column, or as measured.
 _LABELLED, _MEASURED = 5, 10
@@ -23,12 +19,6 @@ def pairs(examples: Sequence[Example], source: float, target: float) -> list[tup
         for example in _at(examples, target)
         if (partners := by_subject[example.sample.subject])
     ]
-
-
-def mirrored(face: Face) -> Face:
-    landmarks = mirror_landmarks(face.landmarks, face.image.shape[1])
-    condition = replace(face.condition, yaw=-face.condition.yaw)
-    return Face(np.ascontiguousarray(face.image[:, ::-1]), landmarks, condition, face.view)
 
 
 def _at(examples: Sequence[Example], yaw: float) -> list[Example]:

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from biover import ConfigError, Example, Face, Floats, Image, InputError, State, Training
-from biover.toolkit import ArrayState, nest, unnest
+from biover.toolkit import ArrayState, mirrored_face, nest, unnest
 from biover_plugins.wong.motion import head_motion
 from biover_plugins.wong.packing import pack, unpack
-from biover_plugins.wong.pairs import mirrored, pairs
+from biover_plugins.wong.pairs import pairs
 from biover_plugins.wong.regression import Regression, Settings
 
 Yaw = Annotated[int, Field(ge=-90, le=90)]
@@ -80,7 +80,7 @@ class PoseRegression(ArrayState):
     def augment(self, faces: Sequence[Face]) -> list[Face]:
         portrait = faces[0]
         return [
-            mirrored(self._turn(mirrored(portrait), -yaw, yaw))
+            mirrored_face(self._turn(mirrored_face(portrait), -yaw, yaw))
             if self.mirror and yaw < 0
             else self._turn(portrait, yaw, yaw)
             for yaw in self.yaws
@@ -104,7 +104,7 @@ class PoseRegression(ArrayState):
     def _fit_view(self, examples: Sequence[Example], yaw: int) -> State:
         found = pairs(examples, self.source, yaw)
         if self.mirror:
-            found += [(mirrored(a), mirrored(b)) for a, b in pairs(examples, 0, -yaw)]
+            found += [(mirrored_face(a), mirrored_face(b)) for a, b in pairs(examples, 0, -yaw)]
         # Equation 3 needs N > D + 1, unless the ridge makes up for it.
         needed = 2 if self.settings.ridge else self.settings.coefficients + 2
         if len(found) < needed:

@@ -14,6 +14,7 @@ from .components.contracts import Normaliser as Normaliser
 from .components.contracts import Partitioned as Partitioned
 from .components.contracts import PortraitFinder as PortraitFinder
 from .components.contracts import Preloader as Preloader
+from .components.contracts import ProbeExtractor as ProbeExtractor
 from .components.contracts import Scorer as Scorer
 from .components.contracts import Stateful as Stateful
 from .components.contracts import Steps as Steps
@@ -36,6 +37,7 @@ from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import PluginError as PluginError
 from .errors import TemplateError as TemplateError
+from .evaluation.adoption import adopt as adopt
 from .evaluation.calibration import calibrate as calibrate
 from .evaluation.evaluating import Evaluation as Evaluation
 from .evaluation.evaluating import evaluate as evaluate

@@ -80,6 +80,7 @@ def test_the_base_install_enrols_verifies_and_reports(base_install):
     [
         ("train wong2009 list.csv --out a.biover", "train"),
         ("calibrate list.csv --out a.biover", "train"),
+        ("adopt model.onnx people --out a.biover", "train"),
         ("evaluate list.csv --out results", "evaluate"),
         ("serve --port 0", "serve"),
         ("gallery list --gallery postgresql:///faces", "postgresql"),

@@ -44,18 +44,31 @@ def calibrate(
     require_extra("train")
     if trials is not None and strangers is None and Path(trials).is_dir():
         trials, strangers = None, trials
-    copy = _starting_point(system, labelled=trials is not None, unlabelled=strangers is not None)
+    unknown = [] if strangers is None else read_strangers(strangers)
+    return calibrate_on(system, trials, unknown, str(trials or strangers), fmr, scheduler)
+
+
+def calibrate_on(
+    system: System,
+    trials: Location | None,
+    unknown: Sequence[Sample],
+    source: str,
+    fmr: float | None,
+    scheduler: str | None = None,
+) -> System:
+    """`calibrate`, on strangers that are read already. `source` names the data in an error."""
+    copy = _starting_point(system, labelled=trials is not None, unlabelled=bool(unknown))
     target = system.target_fmr if fmr is None else fmr
     require_rate(target)
     listed = None if trials is None else Trials.read(trials)
-    known, unknown = listed.samples if listed else [], [] if strangers is None else read_strangers(strangers)
+    known = listed.samples if listed else []
     for warning in [*(listed.warnings() if listed else []), *system.provenance.warnings([*known, *unknown])]:
         log.warning("%s", warning)
     labelled = _labelled(system, listed, scheduler) if listed else None
     scores = trial_scores(copy.pipeline, labelled, _strangers(copy, unknown, labelled, scheduler))
     lowest = _fit_decider(copy.pipeline, scores, labelled)
     if lowest > target:
-        raise InputError(_too_small(str(trials or strangers), scores.people or len(unknown), lowest, target))
+        raise InputError(_too_small(source, scores.people or len(unknown), lowest, target))
     log.info(
         "calibrated on %d comparisons, which support an FMR down to %.2g", scores.non_mated.sum(), lowest
     )

@@ -14,9 +14,9 @@ from biover.errors import AcquisitionError, InputError
 from biover.media import read_image
 from biover.media.lists import read_folder, read_samples
 from biover.simulation.alterations import ALTERATIONS, alter
-from biover.simulation.cctv import simulate_probe, with_margin
+from biover.simulation.cctv import simulate_probe
 from biover.toolkit.progress_bars import progress
-from biover.toolkit.warps import limited
+from biover.toolkit.warps import limited, with_margin
 from biover.types.calibration import CohortFace
 from biover.types.faces import Detection, FaceCrop, Features, Image
 from biover.types.samples import Sample
@@ -83,7 +83,7 @@ def acquire_cohort(system: System, samples: Sequence[Sample], scheduler: str | N
 
 
 def _stranger(system: System, sample: Sample) -> Stranger | None:
-    if not (found := _read(system, sample)):
+    if not (found := read_face(system, sample)):
         return None
     crop, rng = found
     try:
@@ -91,17 +91,19 @@ def _stranger(system: System, sample: Sample) -> Stranger | None:
     except AcquisitionError:
         reference = None
     probes = [_features(system, crop.image, crop.detection)]
-    probes += [_features(system, _small(crop, band, rng)) for band in SIZE_BANDS]
+    probes += [_features(system, small_copy(crop, band, rng)) for band in SIZE_BANDS]
     if rng.random() < 1 / BURST:
         band = SIZE_BANDS[rng.integers(len(SIZE_BANDS))]
-        frames = [features for _ in range(BURST) if (features := _features(system, _small(crop, band, rng)))]
+        frames = [
+            features for _ in range(BURST) if (features := _features(system, small_copy(crop, band, rng)))
+        ]
         probes.append(Features.concatenate(frames) if frames else None)
     return Stranger(sample, reference, [probe for probe in probes if probe])
 
 
 def _cohort_faces(system: System, numbered: tuple[Sample, int]) -> list[CohortFace]:
     sample, photo = numbered
-    if not (found := _read(system, sample)):
+    if not (found := read_face(system, sample)):
         return []
     crop, rng = found
     site = sample.labels.get("site", "")
@@ -124,12 +126,12 @@ def _variants(crop: FaceCrop, site: str, photo: int, rng: np.random.Generator) -
             ([int(rng.integers(len(bands)))], []) if small else ([], [str(rng.choice(ALTERATIONS))])
         )
     for band in bands:
-        yield f"small {band + 1}", _small(crop, SIZE_BANDS[band], rng)
+        yield f"small {band + 1}", small_copy(crop, SIZE_BANDS[band], rng)
     for kind in kinds:
         yield kind, alter(crop.image, crop.detection, kind, rng)
 
 
-def _read(system: System, sample: Sample) -> tuple[FaceCrop, np.random.Generator] | None:
+def read_face(system: System, sample: Sample) -> tuple[FaceCrop, np.random.Generator] | None:
     """The largest face with its surroundings, and a generator that is seeded by the picture."""
     try:
         image = read_image(sample.path)
@@ -144,7 +146,7 @@ def _read(system: System, sample: Sample) -> tuple[FaceCrop, np.random.Generator
     return limited(crop, MAX_HEIGHT), rng
 
 
-def _small(crop: FaceCrop, band: tuple[int, int], rng: np.random.Generator) -> Image:
+def small_copy(crop: FaceCrop, band: tuple[int, int], rng: np.random.Generator) -> Image:
     return read_image(simulate_probe(crop.image, crop.detection.box.height, rng.uniform(*band), rng))
 
 

@@ -30,6 +30,7 @@ $(BIN)/uv:
 
 .venv/tested-with: pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable '.[test,lint]'
+	$(BIN)/pip install --quiet torch==2.13.0
 	touch $@ .venv/installed
 
 # The tests take the two model files from a wheel that holds byte-identical copies, so they need no hub.

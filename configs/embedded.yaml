@@ -1,20 +1,9 @@
-# The best of the classical plugins. It needs no download and no network.
+# Small networks of our own. It needs no download and no network.
 preprocess:
-  detect: {use: gradient_scan}
-  align: {use: eye_mouth}
+  detect: {use: small_detector}
+  align: {use: five_point}
 augment:
-  - use: pose_regression
-    yaws: [-90, -40, 40, 90]
-    overlap: 0.5
-    ridge: 2
-    mirror: true
-    follow: true
-    detail: 1
-    colour: true
-extract: {use: local_cca}
-score:
-  use: gmm_join
-  impostors: {use: prototypes, count: 32}
-  multi_angle: true
-  variance: 0.05
+  - {use: low_resolution, heights: [24]}
+extract: {use: small_embedder}
+score: {use: multi_condition}
 decide: {fmr: 0.001}

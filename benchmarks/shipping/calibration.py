@@ -19,19 +19,19 @@ CLASSICAL_PEOPLE = 7000  # of FairFace; these systems tell too few people apart 
 
 def trial_list(folder: Path, name: str) -> Path:
     """CFP alone: pairs across two data sets are too easy to tell apart, and would lower the threshold."""
-    probes = None if name == "default" else 4
+    probes = 4 if name in SYSTEMS else None
     lists = trials.cfp(folder, "development", probes=probes), trials.bursts(folder, "development", frames=4)
     entries = [
         {"path": sample.path, "subject": sample.subject, **sample.labels}
         for sample in read_samples(trials.joined(folder / "calibration.csv", *lists))
-        if name == "default" or sample.subject not in COVARIANCE_PEOPLE
+        if name not in SYSTEMS or sample.subject not in COVARIANCE_PEOPLE
     ]
     return write_list(folder / f"{name}-calibration.csv", entries)
 
 
 def strangers_list(folder: Path, name: str) -> Path:
     """FairFace's labels only say who is compared with whom. London stands for studio portraits."""
-    fairface = rows("fairface", "development")[: None if name == "default" else CLASSICAL_PEOPLE]
+    fairface = rows("fairface", "development")[: CLASSICAL_PEOPLE if name in SYSTEMS else None]
     entries = [{"path": row["path"], "subject": row["subject"], "group": group(row)} for row in fairface]
     london = sorted(
         rows("london", "development"), key=lambda row: (abs(int(row["yaw"])), row["yaw"], row["expression"])
@@ -49,7 +49,7 @@ def ship(folder: Path, name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="*", default=["default", *SYSTEMS])
+    parser.add_argument("systems", nargs="*", default=["default", "embedded", *SYSTEMS])
     parser.add_argument("--cache", type=Path, help="where to keep the simulated probes between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""Train `embedded`, `wong2009` and `wong2009-frontal` on development people, to be calibrated next.
+"""Train `classical`, `wong2009` and `wong2009-frontal` on development people, to be calibrated next.
 
 python -m benchmarks.shipping.classical [--cache DIR] [SYSTEM ...]
 """
@@ -13,10 +13,10 @@ from benchmarks.data import Row, rows, write_list
 from benchmarks.labels import with_landmarks
 from biover.loading.system_file import SHIPPED
 
-SYSTEMS = ("embedded", "wong2009", "wong2009-frontal")
+SYSTEMS = ("classical", "wong2009", "wong2009-frontal")
 COLUMNS = ("path", "subject", "yaw", "pitch", "series", "expression")
 
-#: These CFP people give `embedded` a mean and covariances for its frontal features. The rest calibrate.
+#: These CFP people give `classical` a mean and covariances for its frontal features. The rest calibrate.
 COVARIANCE_PEOPLE = {f"cfp/{number:03}" for number in range(1, 51)}
 
 
@@ -35,14 +35,14 @@ def finder(folder: Path) -> Path:
     if not data.exists():
         write_list(data, map(with_landmarks, studio(30)))
     if not out.exists():
-        biover("train", "embedded", data, "--out", out)
+        biover("train", "classical", data, "--out", out)
     return out
 
 
 def training_list(folder: Path, system: str) -> Path:
     """It gives no landmarks, so that each stage learns from faces as the shipped detector finds them."""
     entries = studio(15)
-    if system == "embedded":
+    if system == "classical":
         cfp = [row for row in rows("cfp", "development") if row["subject"] in COVARIANCE_PEOPLE]
         entries += [
             {"path": row["path"], "subject": row["subject"]} for row in cfp if row["view"] == "frontal"

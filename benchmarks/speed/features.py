@@ -137,7 +137,7 @@ def _synthesise(inputs: Inputs, scale: int) -> Job:
         lambda gallery: biover.synthesise(gallery.system, photo, "out"),
         ["synthesise", photo, "--out", "out"],
         lambda: [("POST /v1/portrait", _files("photo", photo))],
-        system="embedded",
+        system="classical",
     )
 
 
@@ -156,7 +156,7 @@ def _migrate(_: Inputs, scale: int) -> Job:
         lambda gallery: gallery.migrate(_system("default")),
         ["gallery", "migrate", "--config", "default"],
         enrolled=4 * scale,
-        system="embedded",
+        system="classical",
         repeatable=False,
     )
 
@@ -197,7 +197,7 @@ FEATURES = {
     "calibrate": Feature("Calibrate", "40, 400 images", _calibrate),
     "evaluate": Feature("Evaluate", "40, 400 images", _evaluate),
     "generate": Feature("Generate", "4, 40 faces", _generate),
-    "synthesise": Feature("Synthesise with `embedded`", "0.2, 2 MP", _synthesise),
+    "synthesise": Feature("Synthesise with `classical`", "0.2, 2 MP", _synthesise),
     "import": Feature("Import", "4, 40 people", _import),
     "migrate": Feature("Migrate to `default`", "4, 40 people", _migrate),
     "erase": Feature("Erase a person", "100, 1,000 people", _erase),

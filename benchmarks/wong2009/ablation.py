@@ -13,7 +13,7 @@ from biover import Example, Sample, load
 def ablation(london: Sequence[Sample]) -> Columns:
     """Each change on top of the last, except those in brackets."""
     by_eyes = aligned(london)
-    upright = [_as_labelled(one) for one in aligned(london, load("embedded").pipeline.aligner.instance)]
+    upright = [_as_labelled(one) for one in aligned(london, load("classical").pipeline.aligner.instance)]
     better = {"ridge": 0.3, "mirror": True}
     follow = better | {"follow": True, "detail": 1, "overlap": 0.5}
     cohort = {"score": {"use": "gmm_join", "multi_angle": True}}

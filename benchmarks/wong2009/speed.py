@@ -82,7 +82,7 @@ def main() -> None:
     table("CPU time", columns)
     difference = abs(regression(face[None])[0] - plain_synthesis(matrices, face)).max()
     print(f"\nThe two outputs differ by at most {difference:.4f} grey levels.")
-    names = ["wong2009", "embedded"]
+    names = ["wong2009", "classical"]
     table("Ten million comparisons", {"System": names, "CPU seconds": [_scoring(name) for name in names]})
 
 

@@ -27,7 +27,7 @@ def synthesise(
 ) -> list[Path]:
     """Write the aligned portrait, each view that enrolment would add, and last a contact sheet."""
     if not system.pipeline.augmenters:
-        raise ConfigError(f"{system.name} synthesises no views; use a system that does, such as embedded")
+        raise ConfigError(f"{system.name} synthesises no views; use a system that does, such as classical")
     views = system.views(system.portrait(photo, eyes=eyes, face=face))
     pictures = {f"{index}-{_name(view)}.png": view.image for index, view in enumerate(views)}
     pictures["sheet.png"] = contact_sheet(views)

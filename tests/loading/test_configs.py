@@ -148,8 +148,14 @@ def test_a_fault_gets_one_line_with_its_cause_and_fix(text, message):
         ("Default", "did you mean 'default'?"),
         ("default.yaml", "did you mean 'default'?"),
         ("site/door.yml", "did you mean 'site/door.yaml'?"),
-        ("site/gate", "check the path, or choose from: default, door, embedded, wong2009, wong2009-frontal"),
-        ("", "check the path, or choose from: default, door, embedded, wong2009, wong2009-frontal"),
+        (
+            "site/gate",
+            "check the path, or choose from: classical, default, door, embedded, wong2009, wong2009-frontal",
+        ),
+        (
+            "",
+            "check the path, or choose from: classical, default, door, embedded, wong2009, wong2009-frontal",
+        ),
     ],
 )
 def test_a_misspelt_name_gets_the_closest(typed, advice):

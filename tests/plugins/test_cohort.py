@@ -104,15 +104,15 @@ def test_a_changed_scorer_inherits_no_cohort(desk):
     assert biover.load("mine.yaml").pipeline.normaliser.untrained
 
 
-@pytest.mark.parametrize("name", ["default", "embedded", "wong2009", "wong2009-frontal"])
+@pytest.mark.parametrize("name", ["default", "embedded", "classical", "wong2009", "wong2009-frontal"])
 def test_every_shipped_system_has_a_cohort(name):
     assert not biover.load(name).pipeline.normaliser.untrained
 
 
 def test_a_turned_probe_meets_the_references_turned_view(data):
-    embedded, london = biover.load("embedded"), rows("london", "development")
+    classical, london = biover.load("classical"), rows("london", "development")
     smiling, frontal = (
         [row["path"] for row in london if row["expression"] == expression and int(row["yaw"]) in yaws][:10]
         for expression, yaws in (("smiling", range(30, 50)), ("neutral", [0]))
     )
-    assert sum(bool(embedded.compare(*pair)) for pair in zip(frontal, smiling, strict=True)) >= 3
+    assert sum(bool(classical.compare(*pair)) for pair in zip(frontal, smiling, strict=True)) >= 3

@@ -213,7 +213,7 @@ def test_feret_names_give_the_papers_groups(tmp_path):
 def test_synthesise_writes_each_view_and_a_sheet(run, tmp_path):
     PIL.Image.fromarray(passport(0)).save(tmp_path / "photo.png")
     written = json.loads(run("synthesise", "photo.png", "--out", "views", "--json", cwd=tmp_path).stdout)
-    system = biover.load("embedded")
+    system = biover.load("classical")
     for path, view in zip(written["views"], system.views(system.portrait(passport(0))), strict=True):
         assert np.array_equal(biover.read_image(tmp_path / path), view.image)
         assert view.view in path
@@ -224,8 +224,8 @@ def test_synthesise_writes_each_view_and_a_sheet(run, tmp_path):
     ("config", "name", "message"),
     [
         ("wong2009-frontal", "photo.png", "synthesises no views"),
-        ("embedded", "sheet.png", "replace the photo"),
-        ("embedded", "blank.png", "no face"),
+        ("classical", "sheet.png", "replace the photo"),
+        ("classical", "blank.png", "no face"),
     ],
 )
 def test_synthesise_writes_nothing_when_it_refuses(tmp_path, config, name, message):

@@ -14,7 +14,7 @@ app = typer.Typer()
 def synthesise(
     photo: Annotated[Path, typer.Argument(metavar="PHOTO", help="The passport photo, scan or chip file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write in.")] = Path("views"),
-    config: options.Config = "embedded",
+    config: options.Config = "classical",
     face: options.FaceNumber = None,
     eyes: options.Eyes = None,
     as_json: options.Json = False,

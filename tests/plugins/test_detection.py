@@ -63,7 +63,7 @@ def test_a_regression_trained_on_other_photos_corrects_landmarks_and_is_saved_wi
 
 
 def test_a_system_keeps_its_regression_when_the_shipped_one_changes(default, monkeypatch, tmp_path):
-    monkeypatch.setattr("biover_plugins.yunet.detector.SHIPPED", tmp_path / "gone.biover")
+    monkeypatch.setattr("biover_plugins.detection.yunet.SHIPPED", tmp_path / "gone.biover")
     (found,), (expected,) = (one.pipeline.detect(passport(0)) for one in (biover.load(), default))
     assert np.array_equal(found.landmarks, expected.landmarks)
 

@@ -1,15 +1,16 @@
-"""One pass of YuNet over a whole picture."""
+"""One pass of a detector's network over a whole picture."""
 
 import itertools
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from biover import Detection, Image
-from biover.inference import Network
+from biover.inference import Network, Recipe
 from biover.toolkit import Pyramid
-from biover_plugins.yunet.grids import read_faces
-from biover_plugins.yunet.heads import YuNetRecipe
+from biover_plugins.detection.grids import read_faces
+from biover_plugins.detection.heads import YuNetRecipe
 
 FIRST_SIDE = 112  # px; the longer side of the picture in a search's first pass
 MIN_SCORE = 0.2  # the least confidence that a pass reports
@@ -23,10 +24,13 @@ _ACTIVATIONS = (0, 5)  # the span of nearly all of YuNet's inner values
 class Scanner:
     """A network of fixed shape is quicker, so the usual shapes have copies. Each is built on first use."""
 
-    def __init__(self) -> None:
-        recipes = [YuNetRecipe(_SMALL), *(YuNetRecipe(shape, int8_range=_ACTIVATIONS) for shape in _FRAMES)]
-        self._fixed = {recipe.shape: Network("yunet", recipe) for recipe in recipes}
-        self._any = Network("yunet", YuNetRecipe(int8_range=_ACTIVATIONS))
+    def __init__(self, source: str | bytes, recipe: Recipe) -> None:
+        recipes = [
+            replace(recipe, shape=_SMALL, int8_range=None),
+            *(replace(recipe, shape=shape) for shape in _FRAMES),
+        ]
+        self._fixed = {fixed.shape: Network(source, fixed) for fixed in recipes}
+        self._any = Network(source, recipe)
 
     def scan(self, pyramid: Pyramid, scale: float) -> list[Detection]:
         """The faces that show at that scale, with rough landmarks."""
@@ -48,3 +52,7 @@ class Scanner:
         padded = cv2.copyMakeBorder(tile, top, down - top, left, across - left, cv2.BORDER_CONSTANT)
         (cells,) = self._fixed.get(shape, self._any)(np.asarray(padded, np.uint8))
         return [face.moved(1, x - left, y - top) for face in read_faces(cells, shape, MIN_SCORE)]
+
+
+def yunet_scanner() -> Scanner:
+    return Scanner("yunet", YuNetRecipe(int8_range=_ACTIVATIONS))

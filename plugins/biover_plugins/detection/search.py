@@ -1,19 +1,15 @@
-"""Face detection with YuNet: a coarse-to-fine search, then a close-up of each face."""
+"""A coarse-to-fine search for faces, with a close-up of each."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from biover import ConfigError, Detection, Image, State, read_model
+from biover import Detection, Image
 from biover.toolkit import Pyramid
-from biover_plugins.yunet.refining import Refiner, roll_of
-from biover_plugins.yunet.scanning import FIRST_SIDE, MIN_SCORE, Scanner
-
-SHIPPED = Path(__file__).with_name("landmark_regression.biover")
+from biover_plugins.detection.scanning import FIRST_SIDE, Scanner
 
 ENLARGED_SIDES = (160, 224, 320)  # px; further passes of a small picture, while its face is in doubt
 MIN_CROP_CONFIDENCE = 0.3  # the least confidence in a face that the picture was cut around
@@ -21,27 +17,22 @@ STOP_HEIGHT_PX = 44  # px; a pass that sees a face this high also sees those a q
 SCALE_STEP = (
     5  # while nothing is found, each pass is this much finer; a smaller step can't reach the height above
 )
-MAX_ROLL = math.radians(12)  # a face that is rolled further gets a second close-up, turned level
+
+Threshold = Annotated[float, Field(gt=0, lt=1, description="The least confidence.")]
 
 
-class YuNet:
-    """Finds faces from 20 px high up to one that fills the picture.
+class CoarseToFine(ABC):
+    """The search stops once it has seen every face of at least a quarter of the largest one's height."""
 
-    The search stops once it has seen every face of at least a quarter of the largest one's height.
-    """
+    threshold: float
 
-    track_threshold = 0.75  # a clip offers many frames, and in some the back of a head looks like a face
+    @property
+    @abstractmethod
+    def scanner(self) -> Scanner: ...
 
-    def __init__(
-        self,
-        threshold: Annotated[float, Field(gt=0, lt=1, description="The least confidence.")] = 0.7,
-        regression: Annotated[
-            Path | None, Field(description="A trained `landmark_regression`, in place of the shipped one.")
-        ] = None,
-    ) -> None:
-        self.threshold, self.regression = threshold, regression
-        self._scanner, self._refiner = Scanner(), Refiner()
-        self._state: State = {}
+    @abstractmethod
+    def refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
+        """What a close-up makes of a face that a pass has seen."""
 
     def detect(self, image: Image) -> list[Detection]:
         pyramid = Pyramid(image)
@@ -52,8 +43,8 @@ class YuNet:
             if not found and scale < min(SCALE_STEP * searched, 0.5):
                 continue
             searched = scale
-            fresh = [face for face in self._scanner.scan(pyramid, scale) if not _among(face, sure)]
-            found += [self._refined(pyramid, face) for face in fresh]
+            fresh = [face for face in self.scanner.scan(pyramid, scale) if not _among(face, sure)]
+            found += [self.refined(pyramid, face) for face in fresh]
             sure = [face for face in found if face.confidence >= self.threshold]
             if sure and _is_fine_enough(scale, max(face.box.height for face in sure)):
                 break
@@ -62,37 +53,8 @@ class YuNet:
     def sweep(self, image: Image) -> list[Detection]:
         """Every face from 14 px high, roughly, at little more than the cost of one pass."""
         pyramid, scales = Pyramid(image), [1.0] if min(image.shape[:2]) < 300 else [1.0, 0.125]
-        found = _nms(face for scale in scales for face in self._scanner.scan(pyramid, scale))
+        found = _nms(face for scale in scales for face in self.scanner.scan(pyramid, scale))
         return [face for face in found if face.confidence >= 0.7 * self.threshold]
-
-    def state(self) -> State:
-        """A trained system keeps a copy of the regression, so a later release can't change its scores."""
-        self._state = self._state or _read_regression(self.regression or SHIPPED)
-        return self._state
-
-    def restore(self, state: State) -> None:
-        self._state = state
-
-    def _refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
-        close_up = self._refiner.close_up(pyramid, rough)
-        if close_up and not close_up.is_centred:
-            # A faint box from a coarse pass can be far out, and the regression reads only a centred face.
-            close_up = self._refiner.close_up(pyramid, close_up.window.outside(close_up.face)) or close_up
-        if not close_up:
-            return replace(rough, confidence=MIN_SCORE)
-        weights = self.state()["landmarks"]
-        face = close_up.corrected(weights)
-        roll = roll_of(face)
-        if abs(roll) > MAX_ROLL and (close_up := self._refiner.close_up(pyramid, face, roll)):
-            level = close_up.corrected(weights)
-            return replace(level, confidence=max(level.confidence, face.confidence))
-        return face
-
-
-def _read_regression(path: Path) -> State:
-    if "landmarks" not in (state := read_model(path)):
-        raise ConfigError(f"{path} is another kind of model; train one with `use: landmark_regression`")
-    return state
 
 
 def _scales(side: int) -> Iterator[float]:

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from biover import Detection, Floats, Image, InputError, Training, progress, read_image, simulate_probe
 from biover.toolkit import ArrayState, Pyramid, transform, warp
-from biover_plugins.yunet.labelling import Labeller, is_turned
-from biover_plugins.yunet.refining import CloseUp, Refiner
-from biover_plugins.yunet.scanning import FIRST_SIDE, Scanner
+from biover_plugins.detection.labelling import Labeller, is_turned
+from biover_plugins.detection.refining import CloseUp, Refiner
+from biover_plugins.detection.scanning import FIRST_SIDE, yunet_scanner
 
 CLEAN_SHARE, CLEAN_SIZES, CCTV_SIZES = 0.2, (50, 200), (18, 72)
 ROLLS = 6, 6, 6, 18  # degrees; each copy's roll is drawn with one of these deviations
@@ -33,7 +33,7 @@ class LandmarkRegression(ArrayState):
         copies: Annotated[int, Field(ge=1, description="Of each photo; twice this if it is turned.")] = 10,
     ) -> None:
         self.copies = copies
-        self._scanner, self._refiner = Scanner(), Refiner()
+        self._scanner, self._refiner = yunet_scanner(), Refiner()
 
     def fit(self, training: Training) -> None:
         labeller, moments = Labeller(self._scanner, self._refiner), _Moments()

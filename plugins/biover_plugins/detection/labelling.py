@@ -5,10 +5,10 @@ import numpy as np
 from biover import Detection, Image
 from biover.inference import Network
 from biover.toolkit import Pyramid, pose
-from biover_plugins.yunet.heads import YuNetRecipe
-from biover_plugins.yunet.refining import YAWS, Refiner, roll_of
-from biover_plugins.yunet.scanning import FIRST_SIDE, Scanner
-from biover_plugins.yunet.windows import Window
+from biover_plugins.detection.heads import YuNetRecipe
+from biover_plugins.detection.refining import YAWS, Refiner, roll_of
+from biover_plugins.detection.scanning import FIRST_SIDE, Scanner
+from biover_plugins.detection.windows import Window
 
 SIDE, FACES = 256, (190, 220)  # px, of the window and of the face in it; at these sizes YuNet follows roll
 

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from biover import Box, Detection, Floats
-from biover_plugins.yunet.heads import STRIDES
+from biover_plugins.detection.heads import STRIDES
 
 MAX_FACES = 200
 

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from biover import Detection, Face, Image, InputError, Training
 from biover.toolkit import MIRRORED, ArrayState, Perceptron, aligned_face, complete, warp
-from biover_plugins.embedded.frames import WIDE, Points, as_pairs, as_points, frames_of, to_window
-from biover_plugins.embedded.training import MIN_FACES, fit_pose, labelled
+from biover_plugins.classical.frames import WIDE, Points, as_pairs, as_points, frames_of, to_window
+from biover_plugins.classical.training import MIN_FACES, fit_pose, labelled
 
 SPAN = 3.0  # the side of the aligned face, in drops from the eyes to the mouth
 

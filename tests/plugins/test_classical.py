@@ -16,13 +16,13 @@ from biover import Detection, InputError
 from biover.media.lists import read_samples
 from biover.toolkit import histograms
 from biover.training import ListTraining
-from biover_plugins.embedded.detector import GradientScan
+from biover_plugins.classical.detector import GradientScan
 from tests.support.people import face, generator, passport, snapshot
 
 
 @pytest.fixture(scope="module")
-def embedded():
-    return biover.load("embedded")
+def classical():
+    return biover.load("classical")
 
 
 def turned(person, amount):
@@ -34,63 +34,65 @@ def test_it_verifies_with_no_model_file(run, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     for name, image in {"a.png": passport(0), "b.png": snapshot(0)}.items():
         PIL.Image.fromarray(image).save(tmp_path / name)
-    assert run("compare", "a.png", "b.png", "--config", "embedded", cwd=tmp_path).returncode == 0
+    assert run("compare", "a.png", "b.png", "--config", "classical", cwd=tmp_path).returncode == 0
 
 
-def test_each_person_matches_themselves_alone(embedded):
-    templates = [embedded.enrol(passport(person)) for person in range(5)]
-    captures = [embedded.observe(snapshot(person)) for person in range(5)]
-    assert np.array_equal(embedded.decide(templates, captures).matches, np.eye(5))
+def test_each_person_matches_themselves_alone(classical):
+    templates = [classical.enrol(passport(person)) for person in range(5)]
+    captures = [classical.observe(snapshot(person)) for person in range(5)]
+    assert np.array_equal(classical.decide(templates, captures).matches, np.eye(5))
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_a_turned_probe_is_closest_to_its_own_passport(embedded, side):
-    templates = [embedded.enrol(passport(person)) for person in range(4)]
-    captures = [embedded.observe(turned(person, 0.8 * side)) for person in range(4)]
+def test_a_turned_probe_is_closest_to_its_own_passport(classical, side):
+    templates = [classical.enrol(passport(person)) for person in range(4)]
+    captures = [classical.observe(turned(person, 0.8 * side)) for person in range(4)]
     assert all(side * capture.tracks[0].features.condition.yaw > 5 for capture in captures)
-    assert embedded.decide(templates, captures).score.argmax(axis=0).tolist() == [0, 1, 2, 3]
+    assert classical.decide(templates, captures).score.argmax(axis=0).tolist() == [0, 1, 2, 3]
 
 
-def test_each_synthesised_view_seen_as_a_probe_is_closest_to_its_own_passport(embedded):
-    portraits = [embedded.portrait(passport(person)) for person in range(4)]
-    references = [embedded.enrol(portrait).features for portrait in portraits]
+def test_each_synthesised_view_seen_as_a_probe_is_closest_to_its_own_passport(classical):
+    portraits = [classical.portrait(passport(person)) for person in range(4)]
+    references = [classical.enrol(portrait).features for portrait in portraits]
     for person, portrait in enumerate(portraits):
-        probes = [embedded.pipeline.extract([replace(view, view="")]) for view in embedded.views(portrait)]
-        assert embedded.pipeline.compare(references, probes).argmax(axis=0).tolist() == [person] * 5
+        probes = [classical.pipeline.extract([replace(view, view="")]) for view in classical.views(portrait)]
+        assert classical.pipeline.compare(references, probes).argmax(axis=0).tolist() == [person] * 5
 
 
 @pytest.mark.parametrize(("height", "roll"), [(30, 0), (60, -20), (150, 20), (500, 0)])
-def test_landmarks_follow_the_face_at_any_size_and_place(embedded, default, height, roll):
+def test_landmarks_follow_the_face_at_any_size_and_place(classical, default, height, roll):
     true = default.pipeline.detect(passport(1))[0]
     matrix = cv2.getRotationMatrix2D(true.box.centre, roll, height / true.box.height)
     matrix[:, 2] += np.subtract((400, 260), true.box.centre)
     soft = cv2.GaussianBlur(passport(1), (0, 0), 0.3 * true.box.height / height)
-    (found,) = embedded.pipeline.detect(cv2.warpAffine(soft, matrix, (640, 520), borderValue=(200, 200, 200)))
+    (found,) = classical.pipeline.detect(
+        cv2.warpAffine(soft, matrix, (640, 520), borderValue=(200, 200, 200))
+    )
     assert abs(found.landmarks - (true.landmarks @ matrix[:, :2].T + matrix[:, 2])).max() < 0.07 * height
     assert found.box.height == pytest.approx(height, rel=0.25)
 
 
-def test_it_finds_a_face_that_fills_the_picture_and_each_of_a_crowd(embedded):
-    rows, columns = embedded.pipeline.detect(passport(2))[0].box.window(420, 540)
-    assert len(embedded.pipeline.detect(passport(2)[rows, columns])) == 1
-    assert len(embedded.pipeline.detect(np.hstack([snapshot(person) for person in range(6)]))) == 6
+def test_it_finds_a_face_that_fills_the_picture_and_each_of_a_crowd(classical):
+    rows, columns = classical.pipeline.detect(passport(2))[0].box.window(420, 540)
+    assert len(classical.pipeline.detect(passport(2)[rows, columns])) == 1
+    assert len(classical.pipeline.detect(np.hstack([snapshot(person) for person in range(6)]))) == 6
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (21, 900), (900, 21), (64, 64), (240, 320)])
-def test_a_picture_with_no_face_is_inconclusive(embedded, shape):
+def test_a_picture_with_no_face_is_inconclusive(classical, shape):
     noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     ramp = np.linspace(0, 255, noise.size).astype(np.uint8).reshape(noise.shape)
     for picture in (noise, ramp, np.zeros_like(noise), cv2.GaussianBlur(noise, (0, 0), 2)):
-        assert not embedded.pipeline.detect(picture)
+        assert not classical.pipeline.detect(picture)
 
 
 @pytest.mark.parametrize("missing", [[2], [2, 3, 4]])
-def test_the_aligner_places_missing_landmarks_on_a_turned_face(embedded, missing):
+def test_the_aligner_places_missing_landmarks_on_a_turned_face(classical, missing):
     image = turned(0, 1)
-    whole = embedded.pipeline.detect(image)[0]
+    whole = classical.pipeline.detect(image)[0]
     points = whole.landmarks.copy()
     points[missing] = np.nan
-    found, completed = embedded.pipeline.align(image, [whole, Detection.at(points)])
+    found, completed = classical.pipeline.align(image, [whole, Detection.at(points)])
     assert abs(completed.landmarks - found.landmarks).max() < 7
     assert completed.condition.yaw == pytest.approx(found.condition.yaw, abs=6)
 
@@ -116,23 +118,25 @@ def own_list(folder, people, detector=None):
                 biover.LANDMARKS, detector(image)[0].landmarks if detector else (), strict=False
             ):
                 entries[-1] |= {f"{mark}_x": x, f"{mark}_y": y}
-    (folder / "own.yaml").write_text("extends: embedded\naugment: []\nscore: {use: gmm_join, variance: 0.05}")
+    (folder / "own.yaml").write_text(
+        "extends: classical\naugment: []\nscore: {use: gmm_join, variance: 0.05}"
+    )
     return folder / "own.yaml", write_list(folder / "people.csv", entries)
 
 
-def test_training_on_a_list_without_landmarks_keeps_the_detector(embedded, tmp_path):
+def test_training_on_a_list_without_landmarks_keeps_the_detector(classical, tmp_path):
     system = biover.train(*own_list(tmp_path, 4))
-    found, shipped = (one.pipeline.detect(passport(9))[0] for one in (system, embedded))
+    found, shipped = (one.pipeline.detect(passport(9))[0] for one in (system, classical))
     assert np.array_equal(found.landmarks, shipped.landmarks)
     template = system.enrol(passport(9))
     assert system.verify(template, snapshot(9)).score > system.verify(template, snapshot(8)).score
 
 
-def test_training_on_landmarks_teaches_a_new_detector(embedded, tmp_path):
-    _, listed = own_list(tmp_path, 10, embedded.pipeline.detect)
+def test_training_on_landmarks_teaches_a_new_detector(classical, tmp_path):
+    _, listed = own_list(tmp_path, 10, classical.pipeline.detect)
     detector = GradientScan()
     detector.fit(ListTraining(read_samples(listed)))
-    true = embedded.pipeline.detect(passport(15))[0]
+    true = classical.pipeline.detect(passport(15))[0]
     found = max(detector.detect(passport(15)), key=lambda one: one.confidence)
     assert 0 < abs(found.landmarks - true.landmarks).mean() < 0.05 * true.box.height
 
@@ -142,22 +146,22 @@ def test_training_needs_several_people(tmp_path):
         biover.train(*own_list(tmp_path, 2))
 
 
-def test_it_meets_its_targets_on_unseen_london_people(embedded, data, tmp_path):
+def test_it_meets_its_targets_on_unseen_london_people(classical, data, tmp_path):
     listed = trials.london(tmp_path, "test", views=["frontal", "three-quarter"], sizes=[None])
-    figures = biover.evaluate(embedded, listed).as_dict()
+    figures = biover.evaluate(classical, listed).as_dict()
     eers = {view: one["eer"]["value"] for view, one in figures["conditions"]["view"]["groups"].items()}
     assert eers["frontal"] <= 0.02
     assert eers["three-quarter"] <= 0.07
 
 
-def test_a_sweep_finds_a_small_face_beside_a_large_one(embedded):
+def test_a_sweep_finds_a_small_face_beside_a_large_one(classical):
     picture = np.hstack([passport(0), np.full((540, 200, 3), 200, np.uint8)])
     picture[200:290, 480:550] = cv2.resize(passport(1), (70, 90), interpolation=cv2.INTER_AREA)
-    assert (len(embedded.pipeline.detect(picture)), len(embedded.pipeline.sweep(picture))) == (1, 2)
+    assert (len(classical.pipeline.detect(picture)), len(classical.pipeline.sweep(picture))) == (1, 2)
 
 
-def test_frames_link_to_their_own_person(embedded):
+def test_frames_link_to_their_own_person(classical):
     known, same, other = (
-        embedded.observe(one).tracks[0].features for one in (passport(0), snapshot(0), snapshot(1))
+        classical.observe(one).tracks[0].features for one in (passport(0), snapshot(0), snapshot(1))
     )
-    assert embedded.pipeline.link(known, same, False) >= 0 > embedded.pipeline.link(known, other, False)
+    assert classical.pipeline.link(known, same, False) >= 0 > classical.pipeline.link(known, other, False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from biover import Floats, Image
 from biover.toolkit import MIRRORED
-from biover_plugins.embedded.frames import Points, Pyramid, frames_of
+from biover_plugins.classical.frames import Points, Pyramid, frames_of
 
 SIDE, UNIT = 112, 20
 CENTRE = (SIDE - 1) / 2 * (1 + 1j)

@@ -9,7 +9,7 @@ import numpy as np
 
 from biover import Box, Detection, Floats, Image
 from biover.toolkit import MIRRORED, Pyramid, transform
-from biover_plugins.yunet.grids import read_faces
+from biover_plugins.detection.grids import read_faces
 
 MIN_CONFIDENCE = 0.1
 

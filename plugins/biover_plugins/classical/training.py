@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from biover import Floats, Image, Sample, State, Training, progress
 from biover.toolkit import fit_perceptron, nest
-from biover_plugins.embedded.finder import FaceFinder
-from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, as_points, frames_of
-from biover_plugins.embedded.scenes import CENTRE, UNIT, Head, Scene, Scenes
+from biover_plugins.classical.finder import FaceFinder
+from biover_plugins.classical.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, as_points, frames_of
+from biover_plugins.classical.scenes import CENTRE, UNIT, Head, Scene, Scenes
 
 MIN_FACES = 20
 _SCENES_A_PHOTO, _MAX_SCENES = 12, 24_000

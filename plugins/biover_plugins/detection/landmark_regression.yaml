@@ -1,1 +1,2 @@
 use: landmark_regression
+copies: 5

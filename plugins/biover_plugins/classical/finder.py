@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from biover import Floats, State
 from biover.toolkit import CELL, MIRRORED, Perceptron, histograms, unnest
-from biover_plugins.embedded.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, frames_of
+from biover_plugins.classical.frames import CLOSE, SCAN, WIDE, Points, Pyramid, Window, frames_of
 
 _CELLS = SCAN.side // CELL
 _MARGIN = 2 * CELL  # lets a window hang over the picture's edge

@@ -11,9 +11,9 @@ from pydantic import Field
 
 from biover import Detection, Image, InputError, Training
 from biover.toolkit import ArrayState
-from biover_plugins.embedded.finder import FaceFinder
-from biover_plugins.embedded.frames import Points, Pyramid, as_pairs, frames_of
-from biover_plugins.embedded.training import MIN_FACES, fit_finder, labelled
+from biover_plugins.classical.finder import FaceFinder
+from biover_plugins.classical.frames import Points, Pyramid, as_pairs, frames_of
+from biover_plugins.classical.training import MIN_FACES, fit_finder, labelled
 
 _HEIGHT = 2.8  # forehead to chin, in units of the drop from the eyes to the mouth
 _MAX_PIXELS = 2.2e6  # a larger picture is searched at this size

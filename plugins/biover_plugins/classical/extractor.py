@@ -10,8 +10,8 @@ from pydantic import Field
 
 from biover import Face, Floats, Image, InputError, State, Training, progress
 from biover.toolkit import ArrayState, nest, unnest
-from biover_plugins.embedded.cca import Moments, correlate, project
-from biover_plugins.embedded.patches import degraded, describe, left_half
+from biover_plugins.classical.cca import Moments, correlate, project
+from biover_plugins.classical.patches import degraded, describe, left_half
 
 #: Each view has projections of its own, and takes the faces up to this yaw.
 VIEWS = {"frontal": 24, "three-quarter": 65, "profile": 180}

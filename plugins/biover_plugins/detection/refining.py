@@ -12,8 +12,8 @@ import numpy as np
 from biover import Detection, Floats
 from biover.inference import Network
 from biover.toolkit import Pyramid, pose
-from biover_plugins.yunet.heads import YuNetRecipe
-from biover_plugins.yunet.windows import Window
+from biover_plugins.detection.heads import YuNetRecipe
+from biover_plugins.detection.windows import Window
 
 SIDE, FACE = 96, 68  # px, of the window and of the face in it
 MAX_OFFSET, MAX_ZOOM = 8, 1.22  # px from the middle, and times that height, at which a face is centred

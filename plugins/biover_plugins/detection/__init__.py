@@ -1,4 +1,4 @@
-"""The YuNet detector, with its landmarks corrected by regression."""
+"""Face detectors: YuNet with corrected landmarks, and a small one that needs no download."""
 
 from biover import Component, ModelFile, hookimpl
 
@@ -6,7 +6,8 @@ from biover import Component, ModelFile, hookimpl
 @hookimpl
 def biover_components() -> list[Component]:
     return [
-        Component("yunet", "detect", f"{__name__}.detector:YuNet"),
+        Component("yunet", "detect", f"{__name__}.yunet:YuNet"),
+        Component("small_detector", "detect", f"{__name__}.small:SmallDetector"),
         Component("landmark_regression", "model", f"{__name__}.regression:LandmarkRegression"),
     ]
 

@@ -48,14 +48,14 @@ def needs():
 @pytest.fixture(scope="session")
 def data(needs):
     """The folder of real faces."""
-    needs(DATA.is_dir(), f"needs the real faces in {DATA} (see docs/data.md)")
+    needs(DATA.is_dir(), f"needs the real faces in {DATA} (see docs/reference/data.md)")
     return DATA
 
 
 @pytest.fixture(scope="session")
 def rtsp(needs):
     """The URL of a real RTSP server."""
-    needs(cameras.MEDIAMTX, "needs mediamtx (see docs/installing.md)")
+    needs(cameras.MEDIAMTX, "needs mediamtx (see docs/extending/architecture.md)")
     with cameras.rtsp_server() as url:
         yield url
 

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
+import biover
 from benchmarks.data import write_list
 from tests.conftest import ROOT
-from tests.support import command_reference
+from tests.support import api_reference, command_reference
 from tests.support.clips import write_clip
 from tests.support.people import snapshot, write_trials
 
 README = ROOT / "README.md"
-MANUAL = sorted((ROOT / "docs").glob("*.md"))
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [README, ROOT / "CHANGELOG.md", *MANUAL, ROOT / "plugins/example/README.md"]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -110,14 +111,16 @@ def test_a_bad_paste_of_a_table_is_noticed(rest):
 
 
 def test_the_architecture_page_names_each_module_and_no_other():
-    layout = read(ROOT / "docs/architecture.md").partition("## Layout")[2].partition("| Beside them")[0]
+    layout = (
+        read(ROOT / "docs/extending/architecture.md").partition("## Layout")[2].partition("| Beside them")[0]
+    )
     named = set(re.findall(r"`(\w+)(?:\.py|/)`", "".join(re.findall(r"^\| `.*?\|", layout, re.MULTILINE))))
     packages = [ROOT / "biover", ROOT / "plugins/biover_plugins"]
     assert named == {module.name for module in pkgutil.iter_modules(packages)} - {"__main__"}
 
 
 def test_the_readme_lists_every_page():
-    tabled = re.findall(r"^\|.*?\]\((docs/[^)#]+)\)", prose(README), re.MULTILINE)
+    tabled = re.findall(r"\]\((docs/[^)#]+)\)", prose(README).partition("## Manual")[2])
     assert set(MANUAL) - {ROOT / path for path in tabled} == set()
 
 
@@ -126,22 +129,33 @@ def test_every_picture_is_shown():
     assert set((ROOT / "docs/images").resolve().iterdir()) - shown == set()
 
 
-def test_the_command_reference_is_current():
-    assert read(command_reference.PAGE) == command_reference.reference(), (
-        "run `python -m tests.support.command_reference`"
-    )
+@pytest.mark.parametrize("writer", [command_reference, api_reference], ids=["commands", "api"])
+def test_the_generated_reference_is_current(writer):
+    assert read(writer.PAGE) == writer.reference(), f"run `python -m {writer.__name__}`"
+
+
+def test_the_api_reference_names_all_that_biover_exports():
+    named = re.findall(r"(?:`|## biover\.)(\w+)", read(api_reference.PAGE))
+    assert set(biover.__all__) - set(named) == set()
+
+
+def test_every_code_is_documented():
+    sources = [*(ROOT / "biover").rglob("*.py"), *(ROOT / "plugins/biover_plugins").rglob("*.py")]
+    used = {code for source in sources for code in re.findall(r'\bcode ?= ?"(\w+)"', read(source))}
+    assert len(used) > 20
+    assert used - set(re.findall(r"`(\w+)`", read(ROOT / "docs/reference/verdicts.md"))) == set()
 
 
 def test_every_environment_variable_is_documented():
     sources = [*(ROOT / "biover").rglob("*.py"), *(ROOT / "plugins").rglob("*.py")]
     used = {name for source in sources for name in re.findall(r"BIOVER_[A-Z_]+", read(source))}
-    assert used - set(re.findall(r"BIOVER_[A-Z_]+", read(ROOT / "docs/configs.md"))) == set()
+    assert used - set(re.findall(r"BIOVER_[A-Z_]+", read(ROOT / "docs/reference/configs.md"))) == set()
 
 
 def test_the_map_of_the_papers_names_code_that_exists():
-    cited = re.findall(r"\[`([\w.]+)`\]\(([^)]+\.py)\)", read(ROOT / "docs/papers.md"))
+    cited = re.findall(r"\[`([\w.]+)`\]\(([^)]+\.py)\)", read(ROOT / "docs/reference/papers.md"))
     assert len(cited) > 40
     for name, path in cited:
-        source = read(ROOT / "docs" / path)
+        source = read(ROOT / "docs/reference" / path)
         for word in name.split("."):
             assert re.search(rf"^\s*(def |class )?{word}\b[(: ]", source, re.MULTILINE), f"{name} in {path}"

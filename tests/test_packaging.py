@@ -100,5 +100,5 @@ def test_every_extra_has_its_message_and_its_row_in_the_manual():
     extras = set(PROJECT["optional-dependencies"]) - {"all", "test", "lint"}
     assert extras <= set(EXTRAS)
     assert extras <= set(
-        re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/installing.md").read_text(), re.MULTILINE)
+        re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/guide/installing.md").read_text(), re.MULTILINE)
     )

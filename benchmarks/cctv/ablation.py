@@ -39,7 +39,7 @@ def steps(
     yield "`onnx_map`", _scores(_scorer(alone), references, captures)
     yield "`prototypes` as look-alikes: `default`", _scores(_scorer(state), references, captures)
     more = _with_more_views(photos)
-    yield "Not kept: `parallel_deformation`", _scores(_scorer(state), more, captures)
+    yield "With `parallel_deformation` too", _scores(_scorer(state), more, captures)
 
 
 def _with_more_views(photos: Sequence[Path]) -> list[Features]:

@@ -1,4 +1,4 @@
-"""Print each section of docs/face-space.md's figures, or those named."""
+"""Print each section of docs/results/generator.md, or those named."""
 
 import argparse
 

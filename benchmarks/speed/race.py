@@ -43,14 +43,14 @@ class Race:
         self.templates = [self.system.enrol(passport) for passport in self.passports]
         self.references = [self.peer.embed(passport) for passport in self.passports]
 
-    def stills(self, name: str, probe: Callable[[int], Path], target: str) -> None:
+    def stills(self, name: str, probe: Callable[[int], Path]) -> None:
         probes = [probe(person) for person in range(self.size.people)]
-        self._verify(name, probes, self.size.rounds, target)
+        self._verify(name, probes, self.size.rounds)
 
     def clip(self) -> None:
         # Each shows the next person, so no match can end the reading early.
         clips = [self.inputs.clip(person + 1, self.size.frames) for person in range(self.size.clips)]
-        self._verify(f"1080p clip of a stranger, {self.size.frames} frames", clips, 1, "10×")
+        self._verify(f"1080p clip of a stranger, {self.size.frames} frames", clips, 1)
 
     def evaluate(self) -> None:
         trials = self.inputs.trials(self.size.references, self.size.images)
@@ -61,7 +61,7 @@ class Race:
 
         laps = _lap(ours, 1), _lap(lambda _: rival.evaluate(self.peer, trials), 1)
         results = f"EER {laps[0][0][1]:.1%} and {laps[1][0][1]:.1%}"
-        _report(f"`evaluate`, {self.size.images:,} images", *laps, "2×", results)
+        _report(f"`evaluate`, {self.size.images:,} images", *laps, results)
 
     def enrol(self) -> None:
         ours, theirs = _in_turns(
@@ -72,9 +72,9 @@ class Race:
         )
         stored = statistics.median(len(template.to_bytes()) for template in self.templates)
         plain = max(reference.nbytes for reference in self.references if reference is not None)
-        _report("Enrol a passport photo", ours, theirs, "", f"{stored:,.0f} and {plain:,} bytes")
+        _report("Enrol a passport photo", ours, theirs, f"{stored:,.0f} and {plain:,} bytes")
 
-    def _verify(self, name: str, probes: Sequence[Path], rounds: int, target: str) -> None:
+    def _verify(self, name: str, probes: Sequence[Path], rounds: int) -> None:
         ours, theirs = _in_turns(
             lambda person: self.system.verify(self.templates[person], probes[person]),
             lambda person: rival.verify(self.peer, self.references[person], probes[person]),
@@ -86,7 +86,7 @@ class Race:
         found = f"{sum(verdict.score is not None for verdict in verdicts)} and {len(scores)}"
         matches = sum(verdict.outcome is biover.Outcome.MATCH for verdict in verdicts)
         matched = f"{matches} and {sum(score >= PEER_MATCH for score in scores)}"
-        _report(name, ours, theirs, target, f"of {len(probes)}: found {found}, matched {matched}")
+        _report(name, ours, theirs, f"of {len(probes)}: found {found}, matched {matched}")
 
 
 def _lap(job: Callable[[int], Result], people: int) -> Lap[Result]:
@@ -111,20 +111,18 @@ def _in_turns(
     return first, second
 
 
-def _report(name: str, ours: Lap[Result], theirs: Lap[Other], target: str, results: str) -> None:
+def _report(name: str, ours: Lap[Result], theirs: Lap[Other], results: str) -> None:
     first, second = statistics.median(one[0] for one in ours), statistics.median(one[0] for one in theirs)
-    row(name, duration(first), duration(second), f"{second / first:.2f}×", target, results)
+    row(name, duration(first), duration(second), f"{second / first:.2f}×", results)
 
 
 ROWS: dict[str, Callable[[Race], None]] = {
-    "crop": lambda race: race.stills("Verify a small crop", race.inputs.crop, "2×"),
-    "photo": lambda race: race.stills("Verify a 675 px photo", race.inputs.photo, "3×"),
+    "crop": lambda race: race.stills("Verify a small crop", race.inputs.crop),
+    "photo": lambda race: race.stills("Verify a 675 px photo", race.inputs.photo),
     "1080p": lambda race: race.stills(
-        "Verify a 1080p frame", functools.partial(race.inputs.frame, height=1080), "3×"
+        "Verify a 1080p frame", functools.partial(race.inputs.frame, height=1080)
     ),
-    "4k": lambda race: race.stills(
-        "Verify a 4K frame", functools.partial(race.inputs.frame, height=2160), ""
-    ),
+    "4k": lambda race: race.stills("Verify a 4K frame", functools.partial(race.inputs.frame, height=2160)),
     "clip": Race.clip,
     "evaluate": Race.evaluate,
     "enrol": Race.enrol,
@@ -133,7 +131,7 @@ ROWS: dict[str, Callable[[Race], None]] = {
 
 def run(names: Sequence[str], inputs: Inputs, size: Size) -> None:
     race = Race(inputs, size)
-    heading("Warm", "biover", "OpenCV", "Speed-up", "Target", "Results of each")
+    heading("Warm", "biover", "OpenCV", "Speed-up", "Results of each")
     for name in names:
         ROWS[name](race)
 
@@ -141,15 +139,11 @@ def run(names: Sequence[str], inputs: Inputs, size: Size) -> None:
 def start_up(inputs: Inputs, size: Size) -> None:
     """Each command's first run is left out: it writes the compiled models and the .pyc files."""
     command(["enrol", "ann", inputs.passport(0), "--gallery", "cold.db"])
-    heading("Whole process", "Time", "Peak memory", "Target")
-    for name, line, target in (
-        (
-            "`biover verify`, 675 px photo",
-            ["verify", "ann", inputs.photo(0), "-g", "cold.db"],
-            "0.8 s, 300 MB",
-        ),
-        ("`biover --help`", ["--help"], "0.15 s"),
+    heading("Whole process", "Time", "Peak memory")
+    for name, line in (
+        ("`biover verify`, 675 px photo", ["verify", "ann", inputs.photo(0), "-g", "cold.db"]),
+        ("`biover --help`", ["--help"]),
     ):
         _, *costs = (command(line) for _ in range(1 + size.launches))
         seconds, most = statistics.median(cost.seconds for cost in costs), max(cost.peak for cost in costs)
-        row(name, duration(seconds), f"{most / 1e6:.0f} MB", target)
+        row(name, duration(seconds), f"{most / 1e6:.0f} MB")

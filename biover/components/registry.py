@@ -102,7 +102,7 @@ def registry() -> Registry:
 
 
 def register(name: str, stage: Stage, component: type) -> None:
-    """Registration a class from a script or notebook. Running the same definition again replaces it."""
+    """Register a class from a script or notebook. Running the same definition again replaces it."""
     new = Registration(Component(name, stage, component), component.__module__)
     others = [old for old in registry().registrations if (old.component.name, old.owner) != (name, new.owner)]
     if rival := next((registration for registration in others if registration.component.name == name), None):

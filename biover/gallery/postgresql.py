@@ -32,7 +32,7 @@ class PostgreSQL(Database):
         """The database is its administrator's to make."""
 
     def rebuild_index(self, connection: Connection) -> None:
-        """Dead rows are out of a client's reach. docs/privacy.md says how to make them unreadable."""
+        """Dead rows are out of a client's reach. docs/guide/privacy.md says how to make them unreadable."""
 
     def empty_log(self) -> None:
         """The server's log is out of a client's reach too."""

@@ -222,11 +222,11 @@ def test_every_hook_is_documented():
     assert names
     for name in names:
         assert inspect.getdoc(getattr(hooks, name))
-        assert f"| `{name}` |" in (ROOT / "docs/plugins.md").read_text()
+        assert f"| `{name}` |" in (ROOT / "docs/extending/plugins.md").read_text()
 
 
 def test_every_protocol_is_documented_with_its_real_signatures():
-    page = (ROOT / "docs/stages.md").read_text()
+    page = (ROOT / "docs/extending/stages.md").read_text()
     protocols = [one for one in vars(contracts).values() if getattr(one, "_is_runtime_protocol", False)]
     assert {info.protocol for info in STAGES.values()} <= set(protocols)
     for protocol in protocols:

@@ -49,6 +49,11 @@ def _of_capture(case: Case, selection: Selection) -> Iterator[str]:
             f"{verdict.people} people were in view. The result is for the marked person, who was the most "
             "like the reference of those who could be the claimant."
         )
+    if len(case.capture.tracks) > verdict.people > 0:
+        yield (
+            f"The operator chose the marked person from {len(case.capture.tracks)} in view. The figures hold "
+            "for one try: if others were tried too, a false match is likelier than stated."
+        )
     if verdict.frames_lost:
         yield f"The recording is damaged: {verdict.frames_lost} of its frames could not be read."
     if selection.face:

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import sqlalchemy
 from sqlalchemy import Connection, Engine
@@ -60,6 +60,13 @@ class Database(ABC):
 
     def holds_gallery(self, connection: Connection) -> bool:
         return sqlalchemy.inspect(connection).has_table(schema.state.name)
+
+    def list_erased(self, marks: Sequence[str]) -> None:  # noqa: B027 (a server has no place for them)
+        """Keep the marks of erased people where they outlast the database."""
+
+    def erased(self) -> set[str] | None:
+        """Those marks, or None if there is no list."""
+        return None
 
     @abstractmethod
     def exists(self) -> bool:

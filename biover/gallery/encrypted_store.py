@@ -69,6 +69,8 @@ class EncryptedStore:
         with self.records(write=True) as records:
             yield records
             self.database.rebuild_index(records.connection)
+        if records.erased:
+            self.database.list_erased(records.erased)
         self.database.empty_log()
 
     def rotate_key(self) -> None:

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -33,6 +33,7 @@ _PORTRAITS = select(portraits.c.sealed).where(portraits.c.number == _WHO)
 _DELETE = [table.delete().where(table.c.number == _WHO) for table in (entries, templates, portraits)]
 _INSERT = {table: table.insert() for table in (slots, entries, templates, portraits)}
 _UNLINK = audit.update().where(audit.c.person == _WHO).values(person=None)
+_FIRST_TIME = select(audit.c.time).where(audit.c.person == _WHO).order_by(audit.c.number).limit(1)
 _NEXT_EVENT = select(func.coalesce(func.max(audit.c.number), 0) + 1).scalar_subquery()
 _LOG = audit.insert().values(number=_NEXT_EVENT).inline()
 
@@ -51,6 +52,7 @@ class Records:
     system_name: str
     fingerprint: str
     revision: str
+    erased: list[str] = field(default_factory=list)  # the `mark` of each person erased in this transaction
 
     def count(self) -> int:
         return self.connection.execute(select(func.count()).select_from(entries)).scalar_one()
@@ -128,7 +130,13 @@ class Records:
         """Delete the templates of every system but the gallery's."""
         self.connection.execute(templates.delete().where(templates.c.fingerprint != self.fingerprint))
 
+    def mark(self, number: int) -> str:
+        """A person's row and the time of their first event. It finds them in any backup, and names nobody."""
+        time = self.connection.scalar(_FIRST_TIME, {"who": number})
+        return f"{number}@{time}" if time else ""
+
     def erase(self, number: int, action: str) -> None:
+        self.erased.append(self.mark(number))
         # Noise of the same size, so that the row is overwritten where it lies.
         self._clear(number, _slot(Key.random(), secrets.token_hex(), Key.random()))
         self.connection.execute(_UNLINK, {"who": number})

@@ -23,17 +23,28 @@ def restore(source: Database, target: Database) -> Restored:
         contextlib.closing(target),
         EncryptedStore(source, None).records() as saved,
     ):
-        store, damaged = EncryptedStore(target, None), None
+        store, damaged, marks = EncryptedStore(target, None), None, target.erased()
         try:
             if store.exists():
                 with store.erasing() as live:
+                    _erase_marked(
+                        live, marks or set()
+                    )  # in case an earlier restore was killed before it could
                     return _merge(saved, live)
         except DamagedGalleryError:
             if not isinstance(target, SQLite):
                 raise
             damaged = str(target.set_aside())
         backup.copy(saved.connection, target)
-        return Restored(saved.count(), None, damaged)
+        with EncryptedStore(target, None).erasing() as live:
+            _erase_marked(live, marks or set())
+            return Restored(live.count(), None if marks is None else len(live.erased), damaged)
+
+
+def _erase_marked(live: Records, marks: set[str]) -> None:
+    for number in sorted({int(row) for mark in marks if (row := mark.partition("@")[0]).isdecimal()}):
+        if live.mark(number) in marks:
+            live.erase(number, "erase")
 
 
 def _merge(saved: Records, live: Records) -> Restored:

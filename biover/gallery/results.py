@@ -30,5 +30,5 @@ class Reference:
 @dataclass(frozen=True)
 class Restored:
     restored: int  # people who are as the backup has them
-    erased: int | None  # of the backup's, who stay erased; None if no newer gallery could be read
+    erased: int | None  # of the backup's, who stay erased; None if no record of erasures was found
     damaged: str | None = None  # where a gallery that could not be read was moved to

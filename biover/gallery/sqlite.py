@@ -5,7 +5,7 @@ import os
 import sqlite3
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -17,7 +17,7 @@ from sqlalchemy.exc import OperationalError
 from biover.gallery import schema
 from biover.gallery.database import LOCK_TIMEOUT, Database
 from biover.gallery.errors import GalleryError, ReplacedGalleryError
-from biover.storage.files import cause
+from biover.storage.files import cause, sync_folder
 
 _SETTINGS = """
     PRAGMA fullfsync = ON;
@@ -43,6 +43,7 @@ class SQLite(Database):
         )
         super().__init__(str(path), engine)
         self._lock_file = filelock.FileLock(f"{self.path.resolve()}-lock", mode=0o600)
+        self._erased = Path(f"{self.path.resolve()}-erased")
         self._file: tuple[int, int] | None = None  # its device and inode, once it has been opened
         self._anchor: sqlite3.Connection | None = None  # still reads the file if its name is taken away
         self._replaced = ""
@@ -124,6 +125,27 @@ class SQLite(Database):
 
     def _aside(self, why: str) -> Path:
         return Path(f"{self.path}.{why}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
+
+    def list_erased(self, marks: Sequence[str]) -> None:
+        try:
+            self._erased.touch(mode=0o600)
+            with self._erased.open("ab", buffering=0) as file:
+                file.write("".join(f"\n{mark}" for mark in marks).encode())  # a torn line spoils no other
+                os.fsync(file.fileno())
+            sync_folder(self._erased.parent)
+        except OSError as error:
+            raise GalleryError(
+                f"the people are erased, but {self._erased} can't be written: {cause(error)}; "
+                "make a new backup, and delete the older ones"
+            ) from None
+
+    def erased(self) -> set[str] | None:
+        try:
+            return set(self._erased.read_text("latin-1").split())
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise GalleryError(f"cannot read {self._erased}: {cause(error)}; check its owner") from None
 
     def exists(self) -> bool:
         try:

@@ -49,7 +49,7 @@ class Systems:
         revision = secrets.token_hex(8)
         state = {"system_name": system.name, "fingerprint": system.fingerprint, "revision": revision}
         records.connection.execute(schema.state.update().values(state))
-        records = Records(records.connection, records.key, **state)
+        records = Records(records.connection, records.key, system.name, system.fingerprint, revision)
         _write(records, system.to_bytes(), records.key)
         with self._lock:
             self._loaded = revision, system

@@ -170,15 +170,25 @@ def test_a_backup_that_is_written_into_an_open_gallery_is_noticed(gallery, locat
 
 @on_sqlite
 @pytest.mark.parametrize("fate", ["missing", "damaged"])
-def test_a_lost_gallery_is_restored_whole_and_a_damaged_file_is_kept(gallery, location, monday, fate):
+def test_a_lost_gallery_is_restored_without_the_erased_and_a_damaged_file_is_kept(
+    gallery, location, monday, fate
+):
     gallery.close()
     Path(location).unlink() if fate == "missing" else Path(location).write_bytes(b"rubbish" * 999)
     done = Gallery.restore(monday, location)
-    assert (done.restored, done.erased, bool(done.damaged and Path(done.damaged).exists())) == (
-        3,
-        None,
-        fate == "damaged",
-    )
+    assert (done.restored, done.erased) == (2, 1)
+    assert bool(done.damaged and Path(done.damaged).exists()) == (fate == "damaged")
+    with Gallery.open(location) as restored:
+        assert ids(restored) == ["ada", "cat"]
+
+
+@on_sqlite
+def test_an_old_list_of_erasures_erases_nobody_from_another_gallery(gallery, location, monday, default):
+    with Gallery.open(other := monday.with_name("other.db"), default, create=True) as another:
+        store(another, "ada", "bob")
+    gallery.close()
+    Path(location).unlink()
+    assert Gallery.restore(other, location).restored == 2
 
 
 @on_sqlite

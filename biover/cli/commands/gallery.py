@@ -194,7 +194,7 @@ def restore(
     """Put a backup's people back, even while the service runs. Later erasures stand."""
     done = biover.Gallery.restore(source, gallery)
     later = (
-        "Nothing newer could be read, so erase again whoever was erased since."
+        "No record of erasures was found, so erase again whoever was erased since."
         if done.erased is None
         else f"{done.erased:,} stay erased."
     )

@@ -14,8 +14,7 @@ from biover.inference import runtime
 
 def available() -> list[str]:
     """Without the instructions for bf16, OpenVINO computes in f32 when it is asked for that."""
-    native = runtime.core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return [precision for precision in runtime.PRECISIONS if precision != "bf16" or "BF16" in native]
+    return [precision for precision in runtime.PRECISIONS if precision != "bf16" or runtime.has_bf16()]
 
 
 def cross(inputs: Inputs, people: int) -> None:

@@ -15,7 +15,7 @@ File = Annotated[Path | None, Field(description="An ONNX file, in place of `mode
 Size = Annotated[int, Field(ge=16, description="The side of the picture that it takes.")]
 Int8Range = Annotated[
     tuple[float, float] | None,
-    Field(description="The span of its inner activations, if it may run in 8 bits on a CPU without bf16."),
+    Field(description="The span of its inner activations, if it may run in 8 bits."),
 ]
 
 

@@ -68,9 +68,13 @@ def precision() -> str:
         raise ConfigError(f"BIOVER_PRECISION is {chosen!r}; choose from: {', '.join(PRECISIONS)}")
     if chosen:
         return chosen
-    if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        return "bf16"
-    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
+    if platform.machine().lower() in ("x86_64", "amd64"):
+        return "int8"
+    return "bf16" if has_bf16() else "f32"
+
+
+def has_bf16() -> bool:
+    return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 class ConcurrencyMonitor:
@@ -100,8 +104,10 @@ class ConcurrencyMonitor:
 
 def settings(concurrent: bool) -> dict[str, Any]:
     threads = os.environ.get("OMP_NUM_THREADS", "")
+    # Only some layers can run in 8 bits, and the rest take the quickest floats.
+    half = precision() == "bf16" or (precision() == "int8" and has_bf16())
     return {
-        "INFERENCE_PRECISION_HINT": "bf16" if precision() == "bf16" else "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if half else "f32",
         "INFERENCE_NUM_THREADS": int(threads) if threads.isdecimal() else 0,
         "PERFORMANCE_HINT": "THROUGHPUT" if concurrent else "LATENCY",
         "ENABLE_CPU_PINNING": False,

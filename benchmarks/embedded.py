@@ -21,14 +21,14 @@ from biover.evaluation.wording import percent
 from biover.media import open_clip
 from biover.media.lists import read_samples
 
-SYSTEMS = ("embedded", "wong2009", "wong2009-frontal", "default")
+SYSTEMS = ("embedded", "classical", "wong2009", "wong2009-frontal", "default")
 
 
 def accuracy(systems: Sequence[biover.System], folder: Path) -> None:
     lists = {
         "London": trials.london(folder, "test", sizes=(None, 56)),
         "London, given eye and mouth positions": _with_positions(folder),
-        "CFP": trials.cfp(folder, "test", sizes=(None, 56, 36)),
+        "CFP": trials.cfp(folder, "test"),
     }
     for title, path in lists.items():
         columns: dict[str, list[object]] = {}
@@ -61,6 +61,9 @@ def detection(systems: Sequence[biover.System], folder: Path) -> None:
     columns["None found (%)"] = [100 * float(np.mean(one == 0)) for one in at]
     columns["More than one (%)"] = [100 * float(np.mean(one > 1)) for one in at]
     table(f"{systems[0].name}'s detector on London and Pointing'04", columns)
+    probes = [one for one in read_samples(trials.cfp(folder, "test")) if one.labels["role"] == "probe"]
+    missed = sum(not systems[0].pipeline.detect(biover.read_image(one.path)) for one in probes)
+    print(f"\nIt finds no face in {missed} of CFP's {len(probes):,} probes.")
 
 
 def speed(systems: Sequence[biover.System], folder: Path) -> None:

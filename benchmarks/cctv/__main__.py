@@ -1,4 +1,4 @@
-"""python -m benchmarks.cctv [--only stills damage others clips] [--people development] [--cache DIR]"""
+"""python -m benchmarks.cctv [--only stills damage others turns clips] [--people development] [--cache DIR]"""
 
 import argparse
 import tempfile
@@ -8,7 +8,13 @@ import biover
 from benchmarks.cctv import clips, stills
 from benchmarks.peer import Peer
 
-PARTS = {"stills": stills.cfp, "damage": stills.damaged, "others": stills.others, "clips": clips.run}
+PARTS = {
+    "stills": stills.cfp,
+    "damage": stills.damaged,
+    "others": stills.others,
+    "turns": stills.turned,
+    "clips": clips.run,
+}
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Stills: CFP in eight conditions, damage that nothing was tuned on, and the two studio sets."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,10 @@ import biover
 from benchmarks import trials
 from benchmarks.cctv import ablation
 from benchmarks.data import Row, rows, write_list
+from benchmarks.fairness.pairs import enrol
 from benchmarks.peer import Peer
 from benchmarks.speed.measuring import heading, row
-from biover import Capture, Floats, System
+from biover import Capture, Floats, System, Template, read_image
 from biover.evaluation import metrics
 from biover.evaluation.acquisition import acquire
 from biover.evaluation.comparisons import compare_all
@@ -109,6 +111,28 @@ def others(system: System, peer: Peer, folder: Path, people: trials.People) -> N
     Contest.on(write_list(folder / "looking-down.csv", _looking_down(folder)), system, peer).print_rows(
         "Pointing'04, "
     )
+
+
+def turned(system: System, _: Peer, folder: Path, people: trials.People) -> None:
+    """Each probe as it is, and at one of the other three quarter turns."""
+    listed = Trials.read(trials.cfp(folder, people, probes=1))
+    templates = {entry[0].subject: enrol(system, read_image(entry[0].path)) for entry in listed.references}
+    outcomes = defaultdict(list)
+    for number, (probe, *_rest) in enumerate(listed.probes):
+        if isinstance(template := templates[probe.subject], Template):
+            image = read_image(probe.path)
+            pictures = image, np.ascontiguousarray(np.rot90(image, 1 + number // 8 % 3))
+            outcomes[probe.labels["condition"]].append(
+                [system.verify(template, one).outcome for one in pictures]
+            )
+    heading("Probes", "Accepted, upright", "Accepted, turned", "No match, upright", "No match, turned")
+    for name, pairs in outcomes.items():
+        shares = (
+            share
+            for outcome in ("match", "no_match")
+            for share in np.mean(np.array(pairs) == outcome, axis=0)
+        )
+        row(name, *(f"{share:.0%}" for share in shares))
 
 
 def pointing_references(people: trials.People) -> list[Row]:

@@ -11,7 +11,7 @@ from biover import State, read_model
 from biover.evaluation.strangers import read_strangers, split
 
 #: How many pictures each is shown.
-IMAGES = {"sface_adaptation": 38_000, "embedder_network": 392_000, "detector_network": 64_000}
+IMAGES = {"sface_adaptation": 38_000, "embedder_network": 1_600_000, "detector_network": 160_000}
 DETECTOR_PEOPLE = 14_000
 
 

@@ -18,11 +18,14 @@ from benchmarks.shipping.networks import network
 from biover.loading.system_file import SHIPPED
 from biover.loading.systems import assemble, read_config
 from biover.media.lists import read_samples
+from biover.storage import archive
 from biover.toolkit import nest
 from biover.training import ListTraining
 from biover.verification import lineage
 from biover.verification.pipeline import Pipeline
 from biover.verification.provenance import Provenance
+from biover_plugins.detection import looking
+from biover_plugins.detection.yunet import SHIPPED_LOOK
 
 
 def training_list(folder: Path) -> Path:
@@ -40,7 +43,9 @@ def default(folder: Path) -> None:
     """Its references are read as before, so it keeps its fingerprint."""
     pipeline = biover.load("default").pipeline
     released = [lineage.SAME_TEMPLATES.get(digest, digest) for digest in pipeline.digests()]
-    pipeline.detector.restore({})  # so it reads the shipped regression again
+    look = {name: network(folder, "detector_network")[name] for name in looking.ARRAYS}
+    SHIPPED_LOOK.write_bytes(archive.pack("trained model", {"spec": {"use": "detector_network"}}, look))
+    pipeline.detector.restore({})  # so it reads the shipped files again
     pipeline.extractor.restore(
         {**pipeline.extractor.state(), **nest("adapted", network(folder, "sface_adaptation"))}
     )

@@ -86,6 +86,19 @@ def _clip(inputs: Inputs, scale: int) -> Job:
     return _verify(inputs, inputs.clip(1, 3 * FPS, scale), peer=scale == 1)
 
 
+def _report(inputs: Inputs, scale: int) -> Job:
+    clip = inputs.clip(0, 3 * FPS, scale)
+
+    def library(gallery: biover.Gallery) -> str:
+        return biover.case_report(gallery.examine("0", clip), gallery.reference("0").template, clip)
+
+    return Job(
+        library,
+        ["verify", "0", clip, "--report", "case.html"],
+        lambda: [("POST /v1/subjects/0/verify", _files("probe", clip) | {"data": {"report": "true"}})],
+    )
+
+
 def _train(inputs: Inputs, scale: int) -> Job:
     start, data = inputs.config(), inputs.studio(10 * scale)
     return Job(
@@ -114,19 +127,22 @@ def _evaluate(inputs: Inputs, scale: int) -> Job:
     )
 
 
-def _generate(_: Inputs, scale: int) -> Job:
+def _generate(_: Inputs, scale: int, controls: dict[str, float] | None = None) -> Job:
     # The generator remembers its last few faces, so no seed is asked for twice.
-    count = 4 * scale
+    count, levels = 4 * scale, controls or {}
+    options = [word for name, level in levels.items() for word in ("--adjust", f"{name}={level}")]
 
     def draw(_: biover.Gallery) -> None:
         for seed in itertools.islice(_seeds, count):
-            Path(f"{seed}.png").write_bytes(encode(_generator().render(_generator().face(seed)).image))
+            face = _generator().adjust(_generator().face(seed), levels)
+            Path(f"{seed}.png").write_bytes(encode(_generator().render(face).image))
 
     return Job(
         draw,
-        ["generate", "--seed", 0, "--count", count, "--out", "out"],
+        ["generate", "--seed", 0, "--count", count, "--out", "out", *options],
         lambda: [
-            ("POST /v1/composite", {"json": {"seed": seed}}) for seed in itertools.islice(_seeds, count)
+            ("POST /v1/composite", {"json": {"seed": seed, "controls": levels}})
+            for seed in itertools.islice(_seeds, count)
         ],
     )
 
@@ -193,10 +209,16 @@ FEATURES = {
     "1080p": Feature("Verify a frame", "1080p, 21 MP", _1080p),
     "4k": Feature("Verify 4K frames", "1, 10 frames", _4k),
     "clip": Feature("Verify a 1080p clip", "3, 30 s", _clip),
+    "report": Feature("Verify a clip, with a case report", "3, 30 s", _report),
     "train": Feature("Train `wong2009`, one view", "40, 400 images", _train),
     "calibrate": Feature("Calibrate", "40, 400 images", _calibrate),
     "evaluate": Feature("Evaluate", "40, 400 images", _evaluate),
     "generate": Feature("Generate", "4, 40 faces", _generate),
+    "controls": Feature(
+        "Generate with three controls",
+        "4, 40 faces",
+        functools.partial(_generate, controls={"age": 60, "beard": 1, "jaw": 1}),
+    ),
     "synthesise": Feature("Synthesise with `classical`", "0.2, 2 MP", _synthesise),
     "import": Feature("Import", "4, 40 people", _import),
     "migrate": Feature("Migrate to `default`", "4, 40 people", _migrate),

@@ -36,9 +36,9 @@ QUICK = Size(people=2, rounds=1, clips=1, frames=10, references=4, images=16, la
 
 
 class Race:
-    def __init__(self, inputs: Inputs, size: Size) -> None:
+    def __init__(self, inputs: Inputs, size: Size, system: str = "default") -> None:
         self.inputs, self.size = inputs, size
-        self.system, self.peer = biover.load(), Peer()
+        self.system, self.peer = biover.load(system), Peer()
         self.passports = [inputs.passport(person) for person in range(size.people)]
         self.templates = [self.system.enrol(passport) for passport in self.passports]
         self.references = [self.peer.embed(passport) for passport in self.passports]
@@ -118,6 +118,9 @@ def _report(name: str, ours: Lap[Result], theirs: Lap[Other], results: str) -> N
 
 ROWS: dict[str, Callable[[Race], None]] = {
     "crop": lambda race: race.stills("Verify a small crop", race.inputs.crop),
+    "embedded": lambda race: Race(race.inputs, race.size, "embedded").stills(
+        "The same with `embedded`", race.inputs.crop
+    ),
     "photo": lambda race: race.stills("Verify a 675 px photo", race.inputs.photo),
     "1080p": lambda race: race.stills(
         "Verify a 1080p frame", functools.partial(race.inputs.frame, height=1080)

@@ -18,8 +18,6 @@ from biover.verification.system import System
 
 NOTICE = "These faces are synthetic, and prove nothing about accuracy."
 
-_HOLDER = 434
-_VISITORS = {"holder": (_HOLDER, 0.6), "stranger": (214, -0.6)}  # each one's seed and pose
 _FACE_HEIGHT, _CCTV_HEIGHT = 300, 56  # forehead to chin, in the passport photo and in a probe
 
 _SIDE = 216  # px, of a panel
@@ -54,15 +52,15 @@ class Demo:
         return np.vstack([row, text(NOTICE, row.shape[1], 14, FAINT_INK)])
 
 
-def run_demo(system: System) -> Demo:
+def run_demo(system: System, seed: int = 2) -> Demo:
     """Enrol one person, and verify a turned, CCTV-quality picture of them and of someone else."""
     generator, rng = load_generator(), np.random.default_rng(0)
-    passport = generator.render(generator.face(_HOLDER)).image
+    passport = generator.render(generator.face(seed)).image
     portrait = system.portrait(passport)
     template = system.enrol(portrait)
     probes = {}
-    for name, (seed, pose) in _VISITORS.items():
-        turned = generator.render(generator.face(seed, {"pose": pose})).image
+    for name, person, pose in ("holder", seed, 0.6), ("stranger", seed + 1, -0.6):
+        turned = generator.render(generator.face(person, {"pose": pose})).image
         probes[name] = _cctv(turned, rng)
     verdicts = {name: system.verify(template, probe) for name, probe in probes.items()}
     return Demo(passport, system.views(portrait), probes, verdicts)
@@ -78,6 +76,6 @@ def _cctv(portrait: Image, rng: np.random.Generator) -> Image:
 
 def _mosaic(views: Sequence[Face]) -> Image:
     """Up to four views, from left to right by yaw, in two rows."""
-    ordered = sorted(views[1:] or views, key=lambda view: view.condition.yaw)
+    ordered = sorted(views, key=lambda view: view.condition.yaw)
     chosen = np.linspace(0, len(ordered) - 1, min(len(ordered), 4)).round().astype(int)
     return sheet([ordered[index].image for index in chosen], 2)

@@ -14,8 +14,9 @@ _DEGREES = {turn: degrees for degrees, turn in BY_DEGREES.items()}
 def declared_corrections(opened: Input, frame: Frame) -> list[str]:
     """`frame` is one of the file's. The file's position is moved, so it must not be in use."""
     if isinstance(frame, VideoFrame):
-        display, (across, down) = frame._display, frame._display.stretch
-        return ["deinterlaced"] * frame._frame.interlaced_frame + _steps(across / down, display.orientation)
+        display, (across, down) = frame.display, frame.display.stretch
+        steps = _steps(across / down, display.orientation)
+        return ["deinterlaced", *steps] if frame.interlaced else steps
     if opened.kind == "PDF":
         return ["rendered from PDF"]
     if opened.kind == "DG2":
@@ -24,7 +25,7 @@ def declared_corrections(opened: Input, frame: Frame) -> list[str]:
     with opened.decoding():
         # The HEIC reader turns the picture itself, and moves the tag.
         turn = EXIF.get(picture.info.get("original_orientation", 1)) or pictures.orientation(picture)
-        steps = _steps(pictures._stretch(picture), turn)
+        steps = _steps(pictures.pixel_stretch(picture), turn)
         if picture.mode.startswith(("I", "F", "CMYK")):
             steps.append("converted to 8-bit RGB")
         if picture.has_transparency_data and opened.kind != "GIF":  # there it means "as in the last frame"

@@ -91,13 +91,13 @@ def from_pillow(picture: PIL.Image.Image) -> Image:
 
 def corrected(opened: Input, picture: PIL.Image.Image, image: Image) -> Image:
     """The picture's decoded pixels, made square and upright."""
-    stretch = _stretch(picture)
+    stretch = pixel_stretch(picture)
     opened.limit_pixels(image.shape[1] * max(stretch, 1), len(image) * max(1 / stretch, 1))
     # After decoding, since the TIFF and HEIC readers turn the picture themselves and drop the tag.
     return orientation(picture).apply(stretched(image, stretch))
 
 
-def _stretch(picture: PIL.Image.Image) -> float:
+def pixel_stretch(picture: PIL.Image.Image) -> float:
     """A pixel's width over its height, by the stated resolutions. A ratio past belief is ignored."""
     info = picture.info
     with suppress(SyntaxError, ValueError, TypeError, ZeroDivisionError, struct.error):

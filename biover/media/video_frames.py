@@ -45,8 +45,8 @@ class VideoFrame:
     live = shape_known = False
 
     def __init__(self, frame: av.VideoFrame, display: Display, index: int, time: float | None) -> None:
-        self._frame, self._display, self.index, self.time = frame, display, index, time
-        self._matrix = frame.colorspace
+        self._frame, self.display, self.index, self.time = frame, display, index, time
+        self._matrix, self.interlaced = frame.colorspace, frame.interlaced_frame
         self._size = round(frame.width * display.stretch[0]), round(frame.height * display.stretch[1])
         self.width, self.height = display.orientation.size(*self._size)
 
@@ -54,7 +54,7 @@ class VideoFrame:
         if shrink == 1:
             return self.crop(Box(0, 0, self.width, self.height))
         width, height = max(self.width // shrink, 1), max(self.height // shrink, 1)
-        orientation = self._display.orientation
+        orientation = self.display.orientation
         blocks = slice(0, min(height * shrink, self.height)), slice(0, min(width * shrink, self.width))
         window, size = orientation.stored(blocks, self.width, self.height), orientation.size(width, height)
         return orientation.apply(
@@ -67,7 +67,7 @@ class VideoFrame:
             return np.zeros(
                 (max(rows.stop - rows.start, 0), max(columns.stop - columns.start, 0), 3), np.uint8
             )
-        orientation = self._display.orientation
+        orientation = self.display.orientation
         return orientation.apply(self._square(orientation.stored(window, self.width, self.height)))
 
     def _field(self, plane: Image, window: Window) -> Image:
@@ -81,7 +81,7 @@ class VideoFrame:
 
     def _square(self, window: Window) -> Image:
         """A window of the frame as stored, but with square pixels."""
-        (rows, columns), (across, down) = window, self._display.stretch
+        (rows, columns), (across, down) = window, self.display.stretch
         left, right = _widened(columns, across, self._frame.width)
         top, bottom = _widened(rows, down, self._frame.height)
         image = self._rgb([self._part(plane, left, top, right, bottom) for plane in self._planes])

@@ -68,7 +68,7 @@ def _registration(component: type) -> Registration:
 
 
 def _give_state(built: ComponentInstance, training: ListTraining, state: State | None) -> None:
-    in_system = (other.state() for other in training.pipeline.components if other.identity == built.identity)
+    in_system = (other.state() for other in training.pipeline.components if built.matches(other.identity))
     if state := state or next(in_system, None):
         built.restore(state)
     if built.untrained and built.stage == "decide":

@@ -1,6 +1,7 @@
 from .clustering import cluster as cluster
 from .condition import aligned_face as aligned_face
 from .condition import pose as pose
+from .condition import quality_weights as quality_weights
 from .condition import sharpness as sharpness
 from .geometry import FRONTAL as FRONTAL
 from .geometry import MIRRORED as MIRRORED

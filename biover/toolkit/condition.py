@@ -1,6 +1,7 @@
 """Measuring a face's pose, size and sharpness."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -23,6 +24,11 @@ def aligned_face(
     aligned, placed = warp(image, matrix, size, border=border), transform(matrix, landmarks)
     sharp = sharpness(aligned, placed) if size >= _DETAILED else sharpness(image, landmarks)
     return Face(aligned, placed, Condition(*pose(landmarks), float(detection.box.height), sharp))
+
+
+def quality_weights(conditions: Sequence[Condition]) -> Floats:
+    """What each frame's `quality` measure makes it worth beside the others of its probe."""
+    return np.array([max(one.measures.get("quality", 1), 1e-3) ** 2 for one in conditions], np.float32)
 
 
 def pose(landmarks: Floats) -> tuple[float, float]:

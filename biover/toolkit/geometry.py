@@ -44,10 +44,8 @@ def mirror_landmarks(landmarks: Floats, width: int) -> Floats:
 
 
 def mirrored_face(face: Face) -> Face:
-    image, landmarks = (
-        np.asarray(cv2.flip(face.image, 1)),
-        mirror_landmarks(face.landmarks, face.image.shape[1]),
-    )
+    image = np.asarray(cv2.flip(face.image, 1), np.uint8)
+    landmarks = mirror_landmarks(face.landmarks, face.image.shape[1])
     return Face(image, landmarks, replace(face.condition, yaw=-face.condition.yaw), face.view)
 
 

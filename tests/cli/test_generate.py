@@ -87,7 +87,7 @@ def test_a_photo_is_edited_by_description_or_by_example_and_never_replaced(gener
 def test_a_turned_head_is_not_edited(generate, data):
     turned = min((data / "london" / "neutral_left_3quarter").iterdir())
     with pytest.raises(biover.InputError, match="use a photo from the front"):
-        generate(f"--photo {turned} --set smile=broad --config embedded")
+        generate(f"--photo {turned} --set smile=broad --config classical")
 
 
 def test_a_random_face_can_be_drawn_again_from_the_seed_that_is_printed(generate):

@@ -24,7 +24,7 @@ from biover.loading.config_schema import config_schema
 from tests.conftest import ROOT
 from tests.support.people import passport, snapshot, write_trials
 
-GUIDE = (ROOT / "docs/extending/plugins.md").read_text()
+GUIDE = "".join((ROOT / f"docs/extending/{page}.md").read_text() for page in ("plugins", "training"))
 
 SCORER = """
 import numpy as np

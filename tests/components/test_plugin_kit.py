@@ -41,9 +41,12 @@ def shipped_uses(name):
     return list(uses.values()) or [("default", REQUIRED.get(name, {}))]
 
 
-# `anti_spoof` needs a user's model, so it is checked beside its other tests.
+# These need a user's model or many photos, so they are checked beside their other tests.
+ELSEWHERE = {"anti_spoof", "sface_adaptation", "embedder_network", "detector_network"}
+
+
 @pytest.mark.parametrize(
-    "name", [one.component.name for one in BUILT_IN if one.component.name != "anti_spoof"]
+    "name", [one.component.name for one in BUILT_IN if one.component.name not in ELSEWHERE]
 )
 def test_every_built_in_component_keeps_its_promises(name):
     # A model that is trained on its own ships beside its plugin.

@@ -184,7 +184,7 @@ def test_a_detectors_measure_reaches_the_verdict(register):
 
     register("occlusion", "detect", Occlusion)
     system = load("preprocess: {detect: {use: occlusion, inner: {use: yunet}}}")
-    assert system.compare("passport.jpg", "door.jpg").verdict.condition.measures == {"occlusion": 0.25}
+    assert system.compare("passport.jpg", "door.jpg").verdict.condition.measures["occlusion"] == 0.25
 
 
 def test_a_scorer_learns_where_the_embedding_ends_from_the_extractor():

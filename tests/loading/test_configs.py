@@ -37,10 +37,10 @@ def test_a_shipped_system_is_what_its_yaml_says(name):
     assert not described.pipeline.decider.untrained
 
 
-def test_all_shipped_state_is_under_17_mb():
+def test_all_shipped_state_is_under_23_mb():
     files = [*SHIPPED.glob("*.biover"), *(ROOT / "plugins").rglob("*.biover")]
     assert len(files) > len(shipped())
-    assert sum(file.stat().st_size for file in files) < 17e6
+    assert sum(file.stat().st_size for file in files) < 23e6
 
 
 @pytest.mark.parametrize("rate", ["0.007", "7e-3", "7.0E-3", "0.7%", "0.7 %", "'0.007'", ".007"])

@@ -74,7 +74,7 @@ def test_an_adaptation_starts_from_sface_and_leaves_references_alone(default, fo
     plain = {name: default.pipeline.extractor.state()[name] for name in ("projection", "mean")}
     extractor = MapExtractor()
     extractor.restore(plain | {f"adapted/{name}": array for name, array in difference.items()})
-    small = scene((120, 120), [(0, 60, 60, 50)])
+    small = scene((120, 120), [(0, 60, 60, 36)])
     faces = default.pipeline.align(small, default.pipeline.detect(small))
     (as_probe,), (as_reference,) = extractor.extract_probes(faces)[0], extractor.extract(faces)
     assert 0.8 < unit(as_probe) @ unit(as_reference) < 0.999

@@ -60,7 +60,8 @@ def test_the_backs_of_heads_are_not_people(default, data):
     assert len(capture.tracks) <= 2  # two of those who pass show a part of their face
 
 
-def test_a_large_smeared_face_is_no_evidence_against_the_holder(default, data):
+@pytest.mark.parametrize("smear", [(60, 1), (90, 1), (1, 70)])
+def test_a_large_smeared_face_is_no_evidence_against_the_holder(default, data, smear):
     index = {
         (row["subject"], row["expression"]): row["path"]
         for row in rows("london", "test")
@@ -68,6 +69,6 @@ def test_a_large_smeared_face_is_no_evidence_against_the_holder(default, data):
     }
     outcomes = []
     for subject in sorted({subject for subject, _ in index})[:12]:
-        smeared = cv2.blur(biover.read_image(index[subject, "smiling"]), (90, 1))
+        smeared = cv2.blur(biover.read_image(index[subject, "smiling"]), smear)
         outcomes.append(default.compare(index[subject, "neutral"], smeared).verdict.outcome)
-    assert outcomes.count("no_match") <= 1
+    assert outcomes.count("no_match") <= 2

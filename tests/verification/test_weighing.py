@@ -46,7 +46,7 @@ def test_a_face_turned_left_has_the_features_of_its_mirror_image(default):
     assert np.allclose(*default.pipeline.extract([left, right]).vectors, atol=1e-4)
 
 
-@pytest.mark.parametrize(("confidence", "people"), [(0.72, 0), (0.78, 1)])
+@pytest.mark.parametrize(("confidence", "people"), [(0.78, 0), (0.86, 1)])
 def test_a_clip_drops_a_face_of_which_yunet_is_unsure(default, monkeypatch, tmp_path, confidence, people):
     detector = type(default.pipeline.detector.instance)
     detect = detector.detect

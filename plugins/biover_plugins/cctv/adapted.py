@@ -20,7 +20,7 @@ class AdaptedRecipe(Recipe):
         digest = hashlib.sha256()
         for _, array in sorted(difference.items()):
             digest.update(array.tobytes())
-        settings = dataclasses.asdict(plain) | {"shape": (int(difference["side"]),) * 2}
+        settings: dict[str, Any] = dataclasses.asdict(plain) | {"shape": (int(difference["side"]),) * 2}
         return cls(**settings, difference=difference, digest=digest.hexdigest())
 
     def edit(self, graph: Any) -> None:

@@ -15,7 +15,7 @@ from biover_plugins.cctv.channels import ChannelStatistics
 from biover_plugins.cctv.conditions import nearest_anchor
 from biover_plugins.cctv.mapped import Mapped, shown
 
-SMALL_PX = 64  # a probe below this height goes through the adapted network
+SMALL_PX = 44  # a probe below this height goes through the adapted network; a larger one gains nothing
 _NEEDS = "onnx_map learns from people who have both a clean frontal photo and a small or turned one"
 
 log = logging.getLogger(__name__)

@@ -8,12 +8,13 @@ import numpy as np
 
 from biover import Face, Floats, Image, Measures
 from biover.toolkit import unit
+from biover_plugins.cctv.smear import smear_factor
 
 TURNED = 15  # degrees
 
 
 class Mapped(ABC):
-    """A row is the unit embedding and then the unit map. A probe's `quality` is the embedding's length."""
+    """A row is the unit embedding, then the unit map. A probe's `quality` rests on the former's length."""
 
     @abstractmethod
     def parts(self, face: Face, probe: bool) -> tuple[Floats, Floats]:
@@ -24,7 +25,9 @@ class Mapped(ABC):
 
     def extract_probes(self, faces: Sequence[Face]) -> tuple[Floats, list[Measures]]:
         parts = [self.parts(face, probe=True) for face in faces]
-        return _rows(parts), [{"quality": float(np.linalg.norm(embedding))} for embedding, _ in parts]
+        lengths = [float(np.linalg.norm(embedding)) for embedding, _ in parts]
+        qualities = [length * smear_factor(face.image) for length, face in zip(lengths, faces, strict=True)]
+        return _rows(parts), [{"quality": quality} for quality in qualities]
 
 
 def shown(face: Face, side: int | None = None) -> Image:

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from biover import Face, FaceSource, Features, Floats, InputError, Training
-from biover.toolkit import ArrayState
+from biover.toolkit import ArrayState, quality_weights
 from biover_plugins.cctv.cohort_discount import discount
 from biover_plugins.cctv.conditions import ANCHORS, OCTAVES, REFERENCE, as_points, blend, nearest
 
 # The next two have an entry for each of ANCHORS: 24, 36, 56 and 112 px, each frontal and then turned.
 #: The weight of the feature map beside the embedding. The poorer the probe, the more its coarse traits count.
 MAP_WEIGHTS = np.array([0.75, 1.1, 0.35, 0.65, 0.14, 0.3, 0.05, 0.12])
-#: The weight of a frame when several are fused.
-FRAME_WEIGHTS = np.array([0.4, 0.08, 0.65, 0.15, 0.85, 0.25, 1.0, 0.4])
+#: The weight of a frame when several are fused, before its quality counts.
+FRAME_WEIGHTS = np.array([0.4, 0.16, 0.65, 0.3, 0.85, 0.4, 1.0, 0.5])
 
 SYNTHETIC = 0.67  # the weight of a synthetic view in just the probe's condition; a real view's is 1
 DECAY = 1.15, 1 / 80  # of that weight, for each octave of size and each degree of yaw between the two
@@ -139,7 +139,8 @@ class MultiCondition(ArrayState):
     def _fused(self, probes: Sequence[Features]) -> tuple[Floats, NDArray[np.intp]]:
         """One vector for each probe, free of its frames' conditions, and the anchor nearest to those."""
         frames = self._rows(probes)
-        weights = frames.shares @ FRAME_WEIGHTS
+        quality = quality_weights([condition for probe in probes for condition in probe.conditions])
+        weights = frames.shares @ FRAME_WEIGHTS * quality
         return frames.mean(self._centred(frames), weights), nearest(frames.mean(frames.points, weights))
 
     def _weighted(self, vectors: Floats, anchor: int | None = None) -> Floats:

@@ -8,6 +8,7 @@ from biover import Floats, ScoreBlock
 
 SHARES = (1.0, 0.5, 0.0)  # of the score; the rest is the cosine in the cohort's space
 TRIAL_FMR = 0.002
+DISCOUNT = 1.15  # means of several people understate how crowded the most crowded parts are, such as infants'
 
 
 def fit_mix(blocks: Sequence[ScoreBlock], terms: Sequence[tuple[Floats, Floats]]) -> Floats:
@@ -23,7 +24,7 @@ def fit_mix(blocks: Sequence[ScoreBlock], terms: Sequence[tuple[Floats, Floats]]
     strangers = np.hstack([stack[:, block.non_mated] for stack, block in zip(stacks, blocks, strict=True)])
     holders = np.hstack([stack[:, block.mated] for stack, block in zip(stacks, blocks, strict=True)])
     scale = strangers[0].std() / strangers[1].std()
-    mixes = [np.array([share, (1 - share) * scale, scale]) for share in SHARES]
+    mixes = [np.array([share, (1 - share) * scale, DISCOUNT * scale]) for share in SHARES]
 
     def accepted(mix: Floats) -> int:
         return int(np.sum(mix @ holders > np.quantile(mix @ strangers, 1 - TRIAL_FMR)))

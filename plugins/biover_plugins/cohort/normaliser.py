@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from biover import Cohort, Features, Floats
-from biover.toolkit import ArrayState
+from biover.toolkit import ArrayState, quality_weights
 from biover_plugins.cohort.learning import fit_centres, fit_space
 from biover_plugins.cohort.mixing import fit_mix
 from biover_plugins.cohort.space import MAX_VIEW_PX, Points, Space, product, smallness
@@ -22,7 +22,7 @@ VIEW_WEIGHT = 0.8  # of the reference's low-resolution views beside its photos' 
 MAP_WEIGHTS = 0.05, 0.3  # beside the embedding's 1, for a large probe and for a tiny one
 SHARED_LOOK_FROM = 0.33, 0.22  # the whitened maps' likeness from which it is discounted, for those two
 FRONTAL_YAW = 24  # degrees; a probe that is turned further meets the reference's turned views
-TRAIT_FROM = 0.15  # the cosine with a trait's direction from which a face counts as having it
+TRAIT_FROM = 0.1  # the cosine with a trait's direction from which a face counts as having it
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,9 +133,9 @@ def _view_weights(reference: Features) -> Floats:
 
 
 def _frame_weights(probe: Features) -> Floats:
-    """A tiny frame counts for 0.4 of a large one, and a turned one for 0.3 of a frontal one."""
+    """A tiny frame counts for 0.4 of a large one, and a turned one for 0.45 of a frontal one."""
     turned = np.array([min(abs(condition.yaw) / 50, 1) for condition in probe.conditions], np.float32)
-    return (1 - 0.6 * smallness(probe.conditions)) * (1 - 0.7 * turned)
+    return (1 - 0.6 * smallness(probe.conditions)) * (1 - 0.55 * turned) * quality_weights(probe.conditions)
 
 
 def _shared_traits(references: Points, probes: Points) -> Floats:

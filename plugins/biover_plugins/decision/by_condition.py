@@ -46,13 +46,13 @@ class ByCondition:
             raise InputError("this system is not calibrated", code="uncalibrated")
         calibrations = [self._first, self._site] if self._site else [self._first]
         latest, points, quality = calibrations[-1], as_points(conditions), qualities(conditions)
-        shares, ratios = zip(*(known.weigh(scores, points, quality) for known in calibrations), strict=True)
+        weighings = [known.weigh(scores, points, quality) for known in calibrations]
+        shares, ratios, _ = zip(*weighings, strict=True)
         # A site's few people can't show how other groups score, so they never lower a rate.
         fmr = np.clip(np.maximum.reduce(shares), latest.support.lowest_fmr, 1)
-        log10_lr = np.minimum(
-            ratios[-1 if latest.ratio else 0], -np.log10(fmr)
-        )  # no true ratio exceeds 1 / FMR
-        rates = [rate for known in calibrations if (rate := known.fnmr(scores, points, quality)) is not None]
+        # No true ratio exceeds 1 / FMR.
+        log10_lr = np.minimum(ratios[-1 if latest.ratio else 0], -np.log10(fmr))
+        rates = [weighing.fnmr for weighing in weighings if weighing.fnmr is not None]
         # A ratio that only rises with the score is itself a bound on the share of holders below it.
         fnmr = np.maximum.reduce(rates) if rates else np.minimum(10**log10_lr, 1)
         beyond = latest.coverage.beyond(points)

@@ -1,7 +1,7 @@
 """How strangers and holders score in each probe condition, as aggregate statistics."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,12 @@ class Support:
     def lowest_fmr(self) -> float:
         """The rule of three."""
         return 3 / float(self.comparisons)
+
+
+class Weighing(NamedTuple):
+    fmr: Floats  # how often a stranger scores this high
+    log10_lr: Floats
+    fnmr: Floats | None  # how often the holder scores this low; None if too few holders were seen to tell
 
 
 #: Each part's class, by the prefix that it is saved under. These and the classes' fields are stored format.
@@ -85,37 +91,22 @@ class Calibration:
             UsualQuality.fit(qualities(trials.conditions)[known], terms),
         )
 
-    def weigh(self, scores: Floats, points: Floats, quality: Floats) -> tuple[Floats, Floats]:
-        """How often a stranger scores this high, and the log10 likelihood ratio."""
+    def weigh(self, scores: Floats, points: Floats, quality: Floats) -> Weighing:
         terms = self.coverage.terms(points)
         widening = 1 + CAUTION * np.linalg.norm(self.coverage.beyond(points), axis=1)
         standard = self.quantiles.standardise(scores, terms, widening)
-        share = _cautious(self.tail.share(standard), self.support.comparisons)
+        fmr = _cautious(self.tail.share(standard), self.support.comparisons)
         if not self.ratio:
-            return share, np.zeros_like(share)
-        log10_lr = self.ratio.log10_lr(
-            self.tail.normalise(standard), self._holder_terms(points, quality)[:, _LINEAR]
-        )
+            return Weighing(fmr, np.zeros_like(fmr), None)
+        empty = self.quality.emptiness(quality, terms[:, _QUADRATIC]) if self.quality else 0
+        log10_lr = self.ratio.log10_lr(self.tail.normalise(standard), terms[:, _LINEAR])
         # n people can't show that fewer than 1 in n score this low.
-        return share, np.maximum(log10_lr, -np.log10(self.support.people))
-
-    def fnmr(self, scores: Floats, points: Floats, quality: Floats) -> Floats | None:
-        """How often the holder scores this low; None if too few holders were seen to tell."""
+        log10_lr = np.maximum(log10_lr, -np.log10(self.support.people) * (1 - empty))
         if not (self.holder_quantiles and self.holder_tail):
-            return None
-        standard = self.holder_quantiles.standardise(
-            -scores, self._holder_terms(points, quality)[:, _QUADRATIC]
-        )
-        return _cautious(self.holder_tail.share(standard), self.support.people)
-
-    def _holder_terms(self, points: Floats, quality: Floats) -> Floats:
-        """The holder scores as in a poorer condition if the probe's quality is low for its own."""
-        terms = self.coverage.terms(points)
-        if not self.quality:
-            return terms
-        return self.coverage.terms(
-            self.quality.discounted(points, quality, terms[:, _QUADRATIC], self.coverage.high)
-        )
+            return Weighing(fmr, log10_lr, None)
+        of_holders = self.holder_quantiles.standardise(-scores, terms[:, _QUADRATIC])
+        fnmr = _cautious(self.holder_tail.share(of_holders), self.support.people)
+        return Weighing(fmr, log10_lr, np.maximum(fnmr, empty * (1 - fmr)))
 
     def state(self) -> State:
         parts = {prefix: part for prefix, part in zip(_PARTS, vars(self).values(), strict=True) if part}

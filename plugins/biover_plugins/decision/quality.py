@@ -8,9 +8,8 @@ import numpy as np
 
 from biover import Condition, Floats
 
-#: Standard deviations below the usual quality: where a probe starts to count as poorer, and as the poorest.
-SHORTFALLS = 1.5, 2.5
-_POORER = np.array([1, 0, 1, 0])  # the axes of size and sharpness
+#: Standard deviations below the usual quality: where a probe starts to tell less, and where it tells nothing.
+SHORTFALLS = 2.0, 3.0
 
 
 def qualities(conditions: Sequence[Condition]) -> Floats:
@@ -30,7 +29,7 @@ class UsualQuality:
         coefficients = np.linalg.lstsq(terms, quality, rcond=1e-3)[0]
         return cls(coefficients, np.array(np.std(quality - terms @ coefficients) + 1e-9))
 
-    def discounted(self, points: Floats, quality: Floats, terms: Floats, poorest: Floats) -> Floats:
-        """The points, with those whose quality falls short moved towards the poorest."""
+    def emptiness(self, quality: Floats, terms: Floats) -> Floats:
+        """From 0 for a probe of usual quality to 1 for one on which the holder scores as a stranger does."""
         shortfall = np.nan_to_num((terms @ self.coefficients - quality) / self.deviation)
-        return points + np.interp(shortfall, SHORTFALLS, (0, 1))[:, None] * _POORER * (poorest - points)
+        return np.interp(shortfall, SHORTFALLS, (0, 1))

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from biover import Box, Detection, read_model
-from biover.inference import Network, Recipe
+from biover import Detection, Image, read_model
+from biover.inference import Recipe
 from biover.toolkit import ArrayState, Pyramid
+from biover_plugins.detection.looking import Look
 from biover_plugins.detection.scanning import Scanner
 from biover_plugins.detection.search import CoarseToFine, Threshold
-from biover_plugins.detection.windows import Window
 
 MAX_LOOKS = 3
 SETTLED = 0.08  # in face heights; a box that a close-up moves by less needs no other
@@ -23,7 +23,7 @@ HOPELESS = 0.1  # the confidence below which another close-up is not worth its t
 @dataclass(frozen=True, eq=False)
 class _Networks:
     scanner: Scanner
-    look: Network
+    look: Look
 
 
 class SmallDetector(ArrayState, CoarseToFine):
@@ -44,31 +44,25 @@ class SmallDetector(ArrayState, CoarseToFine):
 
     @functools.cached_property
     def model(self) -> _Networks:
-        scan, look = (self.arrays[name].tobytes() for name in ("scan", "look"))
-        side = int(self.arrays["close_up"][0])
-        return _Networks(Scanner(scan, Recipe()), Network(look, Recipe((side, side))))
+        return _Networks(Scanner(self.arrays["scan"].tobytes(), Recipe()), Look(self.arrays))
 
     @property
     def scanner(self) -> Scanner:
         return self.model.scanner
 
+    def sweep(self, image: Image) -> list[Detection]:
+        """The scan alone can't tell clutter or a lying face from an upright one, and a close-up is cheap."""
+        pyramid = Pyramid(image)
+        faces = (self.refined(pyramid, rough) for rough in super().sweep(image))
+        return [face for face in faces if face.confidence >= 0.7 * self.threshold]
+
     def refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
         face = rough
         for _ in range(MAX_LOOKS):
-            before, face = face.box, self._close_up(pyramid, face.box)
+            before, face = face.box, self.model.look.at(pyramid, face.box)
             moved = math.dist(before.centre, face.box.centre) + abs(before.height - face.box.height) / 2
             if face.confidence < HOPELESS:
                 return replace(rough, confidence=face.confidence)
             if moved < SETTLED * before.height:
                 break
         return face
-
-    def _close_up(self, pyramid: Pyramid, box: Box) -> Detection:
-        side, height, unit = self.arrays["close_up"].tolist()
-        window = Window.about(box, side, height, mirrored=False)
-        (row,) = self.model.look(window.cut(pyramid))
-        logit, x, y, *log_size = row[:5].tolist()
-        width, height = (unit * math.exp(min(max(value, 0), 3)) for value in log_size)
-        inside = Box(unit * x - width / 2, unit * y - height / 2, width, height)
-        landmarks = unit * row[5:].reshape(5, 2).astype(float)
-        return window.outside(Detection(inside, landmarks, (1 + math.tanh(logit / 2)) / 2))

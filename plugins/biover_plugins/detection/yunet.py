@@ -1,4 +1,4 @@
-"""Face detection with YuNet, whose landmarks a regression corrects."""
+"""Face detection with YuNet, whose landmarks a regression and a network of our own correct."""
 
 import functools
 import math
@@ -10,13 +10,16 @@ from pydantic import Field
 
 from biover import Detection, State, read_model
 from biover.toolkit import Pyramid
+from biover_plugins.detection.looking import Look
 from biover_plugins.detection.refining import Refiner, roll_of
 from biover_plugins.detection.scanning import MIN_SCORE, Scanner, yunet_scanner
 from biover_plugins.detection.search import CoarseToFine, Threshold
 
 SHIPPED = Path(__file__).with_name("landmark_regression.biover")
+SHIPPED_LOOK = SHIPPED.with_name("look.biover")
 
 MAX_ROLL = math.radians(12)  # a face that is rolled further gets a second close-up, turned level
+SURE_LOOK = 0.5  # the confidence from which the second opinion counts
 
 
 class YuNet(CoarseToFine):
@@ -39,13 +42,20 @@ class YuNet(CoarseToFine):
     def scanner(self) -> Scanner:
         return yunet_scanner()
 
+    @functools.cached_property
+    def _look(self) -> Look | None:
+        return Look(self.state()) if "look" in self.state() else None
+
     def state(self) -> State:
-        """A trained system keeps a copy of the regression, so a later release can't change its scores."""
-        self._state = self._state or read_model(self.regression or SHIPPED, "landmark_regression")
+        """A trained system keeps its own copy, so a later release can't change its scores."""
+        if not self._state:
+            look = {} if self.regression else read_model(SHIPPED_LOOK)
+            self._state = {**read_model(self.regression or SHIPPED, "landmark_regression"), **look}
         return self._state
 
     def restore(self, state: State) -> None:
         self._state = state
+        vars(self).pop("_look", None)
 
     def refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
         close_up = self._refiner.close_up(pyramid, rough)
@@ -60,4 +70,10 @@ class YuNet(CoarseToFine):
         if abs(roll) > MAX_ROLL and (close_up := self._refiner.close_up(pyramid, face, roll)):
             level = close_up.corrected(weights)
             return replace(level, confidence=max(level.confidence, face.confidence))
+        return self._with_second_opinion(pyramid, face)
+
+    def _with_second_opinion(self, pyramid: Pyramid, face: Detection) -> Detection:
+        """The two err in different ways, so their mean is better than either."""
+        if self._look and (other := self._look.at(pyramid, face.box)).confidence >= SURE_LOOK:
+            return replace(face, landmarks=(face.landmarks + other.landmarks) / 2)
         return face

@@ -12,13 +12,15 @@ from biover import Image, State, System, model_path
 from biover.inference import folded_model
 from biover.toolkit import shrunk
 from biover_plugins.networks import views
-from biover_plugins.networks.distillation import Targets
+from biover_plugins.networks.distillation import Targets, Weights
 from biover_plugins.networks.labels import Label
-from biover_plugins.networks.loop import as_batch, optimise
+from biover_plugins.networks.loop import as_batch, half_precision, optimise
 from biover_plugins.networks.sface import HalfSizeSFace
 
 BATCH, PART = 42, 6  # faces in a step, and in each pass of it; fewer stay in the processor's cache
-RATE = 0.003
+RATE, WEIGHTS = 0.003, Weights(map=0.5, contrast=0.04)
+KEPT_SHARE = 0.7  # of the difference; all of it does better on the training photos, and worse on others
+SURE_LENGTH = 1.5  # times the usual length of a poor face's embedding, which the loss takes as 1
 ALTERED_SHARE, HEIGHTS = 0.12, (16, 66)
 TURNED = 15  # degrees; the extractor mirrors a face that looks further left
 
@@ -31,13 +33,18 @@ def train_adaptation(teacher: System, labels: list[Label], images: int, checkpoi
     projection, mean = (torch.tensor(state[name], dtype=torch.float32) for name in ("projection", "mean"))
     pixels = as_batch([picture for picture, _ in _draw(teacher, targets, 96, np.random.default_rng(0))])
     network.precondition(pixels)
-    with torch.no_grad():
-        length = 1.5 * network(pixels, [layer.weights() for layer in network.layers])[0].norm(dim=1).mean()
+    length = _mean_length(network, pixels)
 
     def loss(part: list[Shown], weights: list[tuple[Tensor, Tensor]]) -> Tensor:
-        embeddings, maps = network(as_batch([picture for picture, _ in part]), weights)
-        cells = functional.normalize((maps @ projection).flatten(1, 2) - mean, dim=2)
-        return targets.loss(embeddings / length, cells.flatten(1), [shown for _, shown in part])
+        with half_precision():
+            embeddings, maps = network(as_batch([picture for picture, _ in part]), weights)
+        cells = functional.normalize((maps.float() @ projection).flatten(1, 2) - mean, dim=2)
+        return targets.loss(
+            embeddings.float() / (SURE_LENGTH * length),
+            cells.flatten(1),
+            [shown for _, shown in part],
+            WEIGHTS,
+        )
 
     def step(rng: np.random.Generator) -> float:
         # The weights are worked out once a step, and their gradients are passed back once.
@@ -55,7 +62,17 @@ def train_adaptation(teacher: System, labels: list[Label], images: int, checkpoi
 
     optimiser = torch.optim.Adam(network.parameters(), RATE, betas=(0.9, 0.99), fused=True)
     optimise(network, [optimiser], step, -(-images // BATCH), checkpoint)
-    return network.difference()
+    with torch.no_grad():
+        for change in network.parameters():
+            change.mul_(KEPT_SHARE)
+    # At SFace's own length, so that a probe's `quality` means the same from either network.
+    return network.difference(length / _mean_length(network, pixels))
+
+
+@torch.no_grad()
+def _mean_length(network: HalfSizeSFace, pixels: Tensor) -> float:
+    embeddings, _ = network(pixels, [layer.weights() for layer in network.layers])
+    return embeddings.norm(dim=1).mean().item()
 
 
 def _draw(teacher: System, targets: Targets, count: int, rng: np.random.Generator) -> Iterator[Shown]:

@@ -16,7 +16,7 @@ from biover_plugins.networks import muon
 from biover_plugins.networks.labels import Label
 from biover_plugins.networks.layers import Residual, convolution, exported, standardised
 from biover_plugins.networks.loop import as_batch, optimise
-from biover_plugins.networks.scenes import SIDE, Scenes
+from biover_plugins.networks.scenes import SIDE, Scenes, lying
 
 #: Each grid's stride, and the heights of the faces that it answers for.
 GRIDS = {8: (0, 36), 16: (28, 72), 32: (58, 999)}
@@ -25,6 +25,7 @@ UNIT = 8  # px; a close-up's places are in these, from its corner
 VALUES = 15  # of a face: its logit, its box's centre and log size, and its landmarks
 BATCH, RATE, DECAY = 16, 0.015, 0.05
 CLOSE_UPS, FALSE_ALARMS = 3, 20  # of each face, and of a batch
+PRIOR = 1.1  # added to every logit, since training shows far more false alarms than use does
 
 _CELLS = np.array([(x, y, step) for step in GRIDS for y in range(SIDE // step) for x in range(SIDE // step)])
 _STRIDES = _CELLS[:, 2:]
@@ -95,12 +96,19 @@ def train_detector(labels: list[Label], images: int, checkpoint: Path | None) ->
         close_ups = [*_false_alarms(pictures, faces, cells.detach().numpy())]
         for picture, found in zip(pictures, faces, strict=True):
             close_ups += [_close_up(picture, face, rng) for face in found for _ in range(CLOSE_UPS)]
+        # Which way up a picture is rests on a lying face's low confidence.
+        upright = close_ups[FALSE_ALARMS::CLOSE_UPS]
+        close_ups += [(lying(window, rng), np.zeros(VALUES)) for window, _ in upright]
         windows, wanted = zip(*close_ups, strict=True)
         loss = _loss(cells, targets, 1) + _loss(look(as_batch(windows)), np.stack(wanted), 6)
         loss.backward()  # type: ignore[no-untyped-call]
         return loss.item()
 
     optimise(both, muon.optimisers(both, RATE, DECAY), step, -(-images // BATCH), checkpoint)
+    with torch.no_grad():
+        for name, bias in both.named_parameters():
+            if name.endswith("bias") and len(bias) == VALUES:
+                bias[0] += PRIOR
     close_up = np.array([WINDOW, FACE, UNIT])
     return {"scan": exported(scan, SIDE), "look": exported(look, WINDOW), "close_up": close_up}
 
@@ -170,5 +178,6 @@ def _false_alarms(
     # At most two of a scene, since neighbouring cells see the same thing.
     best = [(index, cell) for index, row in enumerate(logits) for cell in np.argsort(-row)[[0, 3]]]
     for index, cell in sorted(best, key=lambda place: -logits[place])[:FALSE_ALARMS]:
-        matrix = _window(*centres[index, cell], heights[index, cell])
+        x, y = centres[index, cell]
+        matrix = _window(x, y, heights[index, cell])
         yield warp(pictures[index], matrix, WINDOW), np.zeros(VALUES)

@@ -6,16 +6,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from biover import Image, State
+from biover import Image, State, System
 from biover_plugins.networks import muon, views
-from biover_plugins.networks.distillation import Targets
+from biover_plugins.networks.blends import blend_labels
+from biover_plugins.networks.distillation import Targets, Weights
 from biover_plugins.networks.labels import Label
 from biover_plugins.networks.layers import Residual, convolution, exported, standardised
-from biover_plugins.networks.loop import as_batch, optimise
+from biover_plugins.networks.loop import as_batch, half_precision, optimise
 
 SIDE, CELLS = 56, 7  # of the aligned face, and of the last feature map
-BATCH, RATE, DECAY = 112, 0.012, 0.1
-ALTERED_SHARE, CCTV_SHARE, CCTV_HEIGHTS = 0.04, 0.4, (18, 64)
+BATCH, RATE, DECAY = 112, 0.015, 0.1
+WEIGHTS = Weights(map=1.5, contrast=0.02)
+BLENDS_EACH = 2  # for each real face
+ALTERED_SHARE, CCTV_SHARE, CCTV_HEIGHTS = 0.03, 0.25, (18, 64)
 
 
 class SmallEmbedder(nn.Module):
@@ -46,15 +49,18 @@ class SmallEmbedder(nn.Module):
         return embedding / 16, self.map(features).permute(0, 2, 3, 1).flatten(1)
 
 
-def train_embedder(labels: list[Label], images: int, checkpoint: Path | None) -> State:
-    targets, channels = Targets(labels), len(next(iter(labels[0].maps.values()))) // CELLS**2
+def train_embedder(teacher: System, labels: list[Label], images: int, checkpoint: Path | None) -> State:
+    firsts = Targets(labels).draw(BLENDS_EACH * len(labels), np.random.default_rng(1))
+    targets = Targets(labels, blend_labels(teacher, labels, firsts))
+    labels, channels = targets.labels, len(next(iter(labels[0].maps.values()))) // CELLS**2
     network = SmallEmbedder(len(targets.mean), channels).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def step(rng: np.random.Generator) -> float:
         shown = [(index, bool(rng.choice(list(labels[index].maps)))) for index in targets.draw(BATCH, rng)]
         pictures = [_view(labels[index], mirrored, rng) for index, mirrored in shown]
-        embeddings, maps = network(as_batch(pictures))
-        loss = targets.loss(embeddings, maps, shown)
+        with half_precision():
+            embeddings, maps = network(as_batch(pictures))
+        loss = targets.loss(embeddings.float(), maps.float(), shown, WEIGHTS)
         loss.backward()  # type: ignore[no-untyped-call]
         return loss.item()
 

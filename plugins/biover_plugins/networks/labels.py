@@ -51,13 +51,19 @@ def _label(teacher: System, path: Path) -> Label | None:
         return None
     (face,) = teacher.pipeline.align(padded, found[:1])
     yaw = face.condition.yaw
-    sides = [False, True] if abs(yaw) < TURNED else [yaw < 0]
+    crop = FaceCrop.around(photo, found[0].moved(1, -margin, -margin), CONTEXT)
+    return labelled(
+        teacher, face, limited(crop, MAX_HEIGHT), [False, True] if abs(yaw) < TURNED else [yaw < 0]
+    )
+
+
+def labelled(teacher: System, face: Face, crop: FaceCrop, sides: list[bool]) -> Label:
+    """`sides` says whether each showing of the face is mirrored."""
     vectors = teacher.pipeline.extract([_as_shown(face, mirrored) for mirrored in sides]).vectors
     boundary = teacher.pipeline.layout(vectors.shape[1]).get("embedding", slice(vectors.shape[1])).stop
-    crop = FaceCrop.around(photo, found[0].moved(1, -margin, -margin), CONTEXT)
     maps = dict(zip(sides, vectors[:, boundary:].astype(np.float16), strict=True))
     embedding = unit(unit(vectors[:, :boundary]).mean(axis=0))
-    return Label(limited(crop, MAX_HEIGHT), yaw, face.condition.sharpness, embedding, maps)
+    return Label(crop, face.condition.yaw, face.condition.sharpness, embedding, maps)
 
 
 def _as_shown(face: Face, mirrored: bool) -> Face:

@@ -42,11 +42,11 @@ def exported(network: nn.Module, side: int) -> NDArray[np.uint8]:
         torch.onnx.export(
             network,
             (torch.zeros(1, 3, side, side),),
-            file,
+            file,  # type: ignore[arg-type]
             input_names=["pixels"],
             dynamic_axes={"pixels": {2: "height", 3: "width"}},
             dynamo=False,
-        )  # type: ignore[arg-type]
+        )
     model = onnx.load_from_string(file.getvalue())
     for tensor in list(model.graph.initializer):
         if np.prod(tensor.dims) >= MIN_ROUNDED:

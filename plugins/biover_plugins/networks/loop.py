@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from biover import Image, progress, write_atomically
+from biover.inference import runtime
 
 WARM_UP, DECAY = 0.02, 0.5  # the shares of the run in which the learning rate rises, and falls
 CHECKPOINT_STEPS = 50
@@ -37,6 +38,11 @@ def optimise(
     network.eval()
 
 
+def half_precision() -> torch.autocast:
+    """For a forward pass. It is several times quicker where the processor has bfloat16, and off elsewhere."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=runtime.has_bf16())
+
+
 def as_batch(images: Sequence[Image]) -> Tensor:
     """Raw pixels as NCHW, stored channels last, which a CPU convolves quicker."""
     return torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float()
@@ -51,14 +57,15 @@ def _step_at(optimiser: Optimizer, share: float) -> None:
 def _save(network: nn.Module, optimisers: Sequence[Optimizer], done: int, checkpoint: Path | None) -> None:
     if checkpoint:
         file = io.BytesIO()
-        torch.save([done, *(part.state_dict() for part in (network, *optimisers))], file)
+        torch.save([done, network.state_dict(), *(optimiser.state_dict() for optimiser in optimisers)], file)
         write_atomically(checkpoint, file.getvalue())
 
 
 def _resume(network: nn.Module, optimisers: Sequence[Optimizer], checkpoint: Path | None) -> int:
     if not (checkpoint and checkpoint.exists()):
         return 0
-    done, *states = torch.load(checkpoint)
-    for part, state in zip((network, *optimisers), states, strict=True):
-        part.load_state_dict(state)
+    done, weights, *states = torch.load(checkpoint)
+    network.load_state_dict(weights)
+    for optimiser, state in zip(optimisers, states, strict=True):
+        optimiser.load_state_dict(state)
     return done

@@ -53,7 +53,7 @@ class EmbedderNetwork(_Network):
         prepared = self.prepared(training)
         from biover_plugins.networks.embedder import train_embedder
 
-        self.restore(train_embedder(*prepared))
+        self.restore(train_embedder(biover.load(self.teacher), *prepared))
 
 
 class DetectorNetwork(_Network):

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
+from biover_plugins.networks.loop import half_precision
+
 MOMENTUM = 0.9
 _QUINTIC = 3.4445, -4.7750, 2.0315  # five rounds of it take every singular value near 1
 
@@ -36,7 +38,8 @@ class Muon(Optimizer):
 def _orthogonalised(matrix: Tensor) -> Tensor:
     linear, cubic, quintic = _QUINTIC
     matrix = matrix / (matrix.norm() + 1e-12)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = linear * matrix + (cubic * gram + quintic * gram @ gram) @ matrix
+    with half_precision():
+        for _ in range(5):
+            gram = matrix @ matrix.T
+            matrix = linear * matrix + (cubic * gram + quintic * gram @ gram) @ matrix
     return matrix

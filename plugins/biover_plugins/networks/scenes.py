@@ -15,6 +15,7 @@ SIDE = 128
 HEIGHTS = 13, 125  # px, of a face
 ROLLS = 5, 5, 18  # degrees; a face's roll is drawn with one of these deviations
 LONE_SHARE = 0.4  # of the scenes, which are one photo and nothing else
+LYING_SHARE = 0.2  # of the faces, which are on their side or upside down, and are not to be found
 _SHEET = 1024
 
 
@@ -27,15 +28,20 @@ class Scenes:
     def draw(self, rng: Generator) -> tuple[Image, list[Detection]]:
         if rng.random() < LONE_SHARE:
             scene, face = self._lone(rng)
+            if rng.random() < LYING_SHARE:
+                return self._photographed(lying(scene, rng), rng), []
             return self._photographed(scene, rng), [face]
         scene, faces = self._clutter(rng), list[Detection]()
         for _ in range(rng.integers(4)):
-            upright = rng.random() < 0.8  # the rest lie on their side or upside down, and are not to be found
+            upright = rng.random() > LYING_SHARE
             crop, matrix, face = self._placed(rng, 0 if upright else rng.uniform(75, 285), spread=0.4)
             if not any(face.box.grown(1.3).overlap(other.box) for other in faces):
                 scene = _pasted(scene, crop, matrix, rng)
                 faces += [face] if upright else []
         return self._photographed(scene, rng), faces
+
+    def _any_crop(self, rng: Generator) -> FaceCrop:
+        return self._crops[int(rng.integers(len(self._crops)))]
 
     def _lone(self, rng: Generator) -> tuple[Image, Detection]:
         crop, matrix, face = self._placed(rng, 0, spread=0.12)
@@ -48,7 +54,7 @@ class Scenes:
 
     def _placed(self, rng: Generator, roll: float, spread: float) -> tuple[FaceCrop, Floats, Detection]:
         """A face at some size, the transform that puts it in the scene, and where it then lies."""
-        crop = self._crops[rng.integers(len(self._crops))]
+        crop = self._any_crop(rng)
         if rng.random() < 0.05:
             crop = views.altered(crop, rng)
         height = math.exp(rng.uniform(*np.log(HEIGHTS)))
@@ -57,9 +63,8 @@ class Scenes:
             crop = _mirrored(crop)
         box, centre = crop.detection.box, SIDE * rng.uniform(0.5 - spread, 0.5 + spread, 2)
         zoom = height / box.height
-        matrix = np.asarray(
-            cv2.getRotationMatrix2D(box.centre, roll + rng.normal(0, rng.choice(ROLLS)), zoom)
-        )
+        angle = roll + rng.normal(0, rng.choice(ROLLS))
+        matrix = np.asarray(cv2.getRotationMatrix2D(box.centre, angle, zoom), float)
         matrix[:, 2] += centre - box.centre
         x, y = centre.tolist()
         placed = Box(x - zoom * box.width / 2, y - height / 2, zoom * box.width, height)
@@ -71,7 +76,7 @@ class Scenes:
             source, zoom = self._sheet, 2 ** rng.uniform(-1.3, 1.3)
         else:
             source, zoom = (
-                _faceless(self._crops[rng.integers(len(self._crops))], rng),
+                _faceless(self._any_crop(rng), rng),
                 2 ** rng.uniform(-1, 2),
             )
         centre = (rng.random(2) * source.shape[1::-1]).tolist()
@@ -93,6 +98,10 @@ class Scenes:
         noisy = cv2.addWeighted(blurred, 1, grain, rng.uniform(0, 6), 0, dtype=cv2.CV_8U)
         _, jpeg = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])
         return np.asarray(cv2.resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), (SIDE, SIDE)))
+
+
+def lying(picture: Image, rng: Generator) -> Image:
+    return np.rot90(picture, int(rng.integers(1, 4))).copy()
 
 
 def _mirrored(crop: FaceCrop) -> FaceCrop:

@@ -93,7 +93,8 @@ class Layer(nn.Module):
         return filters, self.bias + self.dense * self.spread * self.shift - change @ self.centre
 
     def forward(self, features: Tensor, filters: Tensor, bias: Tensor) -> Tensor:
-        return _PRelu.apply(self._convolved(features, filters, bias), self.slopes)  # type: ignore[no-untyped-call]
+        outputs = self._convolved(features, filters, bias)
+        return _PRelu.apply(outputs, self.slopes.to(outputs.dtype))  # type: ignore[no-untyped-call]
 
     def _convolved(self, features: Tensor, filters: Tensor, bias: Tensor) -> Tensor:
         if self.dense:
@@ -136,6 +137,7 @@ class HalfSizeSFace(nn.Module):
         self._pixel_mean, self._pixel_scale = (weights[node.input[1]] for node in nodes[:2])
         before, *_, dense, after = nodes[starts[-1] + 3 :]
         self._before, self._after = _affine(before, weights), _affine(after, weights)
+        self._last = {name: weights[name] for name in after.input[1:3]}
         self._dense = [weights[name] for name in dense.input[1:]]
 
     def precondition(self, pixels: Tensor) -> None:
@@ -154,8 +156,10 @@ class HalfSizeSFace(nn.Module):
     def _scaled(self, pixels: Tensor) -> Tensor:
         return (pixels.permute(0, 2, 3, 1).contiguous() - self._pixel_mean) * self._pixel_scale
 
-    def difference(self) -> State:
+    def difference(self, gain: float = 1.0) -> State:
+        """`gain` multiplies the embedding."""
         parts = {name: array for layer in self.layers for name, array in layer.difference().items()}
+        parts |= {f"add/{name}": (gain - 1) * weight.numpy() for name, weight in self._last.items()}
         return {**parts, "side": np.array(SIDE)}
 
 

@@ -26,10 +26,13 @@ def still_turn(
     sure, margin, confidence = settings.upright_confidence, settings.turn_margin, _confidence(found)
     if found and confidence >= (sure if found[0].box.height >= LARGE_PX else sure - margin):
         return 0, image, found
-    hopeful = [DEGREES[_by_turn(steps, _about(image, found[0])).argmax()]] if found else DEGREES
-    pictures = {degrees: BY_DEGREES[degrees].apply(image) for degrees in hopeful if degrees}
+    if found:
+        upright, *others = _by_turn(steps, _about(image, found[0]))
+        if upright > max(others):
+            return 0, image, found
+    pictures = {degrees: BY_DEGREES[degrees].apply(image) for degrees in DEGREES[1:]}
     tried = [(degrees, picture, steps.detect(picture)) for degrees, picture in pictures.items()]
-    best = max(tried, key=lambda turned: _confidence(turned[2]), default=(0, image, found))
+    best = max(tried, key=lambda turned: _confidence(turned[2]))
     return best if _confidence(best[2]) >= max(sure - 2 * margin, confidence + margin) else (0, image, found)
 
 

@@ -60,7 +60,7 @@ def throughput(service: Service, files: dict[str, bytes], seconds: float) -> Non
         call = service.prepare("POST /v1/subjects/ann/verify", 200, files={"probe": files[name]})
         routes: list[tuple[Callable[[], object], int]] = [
             (library, 1),
-            (library, Limits.workers),
+            (library, Limits().workers),
             (functools.partial(service.expect, call), CLIENTS),
         ]
         rounds = [[rate(job, threads, seconds / ROUNDS) for job, threads in routes] for _ in range(ROUNDS)]

@@ -61,7 +61,14 @@ class Service:
 @contextmanager
 def serving(folder: Path) -> Iterator[Service]:
     """`biover serve` as it comes, but for the rate limit, since one token plays every client."""
-    command = [str(Path(sys.executable).with_name("biover")), "serve", "--port=0", "--rate=100000", "--json"]
+    command = [
+        str(Path(sys.executable).with_name("biover")),
+        "serve",
+        "--create",
+        "--port=0",
+        "--rate=100000",
+        "--json",
+    ]
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as process,

@@ -108,9 +108,9 @@ def damaged(system: System, peer: Peer, folder: Path, people: trials.People) -> 
 def others(system: System, peer: Peer, folder: Path, people: trials.People) -> None:
     _heading()
     Contest.on(trials.london(folder, people), system, peer).print_rows("London, ")
-    Contest.on(write_list(folder / "looking-down.csv", _looking_down(folder)), system, peer).print_rows(
-        "Pointing'04, "
-    )
+    Contest.on(
+        write_list(folder / "looking-down.csv", _looking_down(folder, people)), system, peer
+    ).print_rows("Pointing'04, ")
 
 
 def turned(system: System, _: Peer, folder: Path, people: trials.People) -> None:
@@ -140,14 +140,11 @@ def pointing_references(people: trials.People) -> list[Row]:
     return [one for one in index if (one["series"], one["yaw"], one["pitch"]) == ("1", "0", "0")]
 
 
-def _looking_down(folder: Path) -> Iterable[Row]:
-    """The first series' frontals against the second series, turned by up to 45 degrees.
-
-    Nothing that scores a still was learnt from Pointing'04, so all of its people can test it.
-    """
-    yield from ({**one, "role": "reference"} for one in pointing_references("all"))
+def _looking_down(folder: Path, people: trials.People) -> Iterable[Row]:
+    """The first series' frontals against the second series, turned by up to 45 degrees."""
+    yield from ({**one, "role": "reference"} for one in pointing_references(people))
     for pitch in ("-15", "-30"):
-        for one in rows("pointing04"):
+        for one in rows("pointing04", people):
             if (one["series"], one["pitch"]) == ("2", pitch) and abs(int(one["yaw"])) <= 45:
                 yield from _at_sizes(one, folder)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import Path, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 from starlette.convertors import Convertor, register_url_convertor
 
 from biover.gallery.entries import MAX_ID_LENGTH
@@ -38,12 +38,13 @@ class _IdConvertor(Convertor[str]):
 register_url_convertor("subject", _IdConvertor())
 _PRINTABLE = r"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 _VISIBLE = r"[^\x00-\x20\x7f-\xa0\u1680\u2000-\u200f\u2028-\u202f\u205f\u2066-\u2069\u3000\ufeff]"
+_ID_PATTERN = f"^{_PRINTABLE}*{_VISIBLE}{_PRINTABLE}*$"
 Id = Annotated[
     str,
     Path(
         min_length=1,
         max_length=MAX_ID_LENGTH,
-        pattern=f"^{_PRINTABLE}*{_VISIBLE}{_PRINTABLE}*$",
+        pattern=_ID_PATTERN,
         description="Any printable text, percent-encoded as UTF-8.",
     ),
 ]
@@ -74,6 +75,13 @@ class AmendForm(StrictForm):
     expires: Annotated[str | None, Field(description="As for an enrolment, or never.")] = None
     suspended: bool | None = None
 
+    @field_validator("expires", "suspended")
+    @classmethod
+    def _not_null(cls, value: object) -> object:
+        if value is None:
+            raise ValueError('leave it out to keep it as it is; for no expiry, give "never"')
+        return value
+
 
 class Page(StrictForm):
     after: Annotated[int, Field(ge=0, lt=2**53, description="The previous page's `next`.")] = 0
@@ -85,7 +93,15 @@ class SubjectsPage(Page):
 
 
 class AuditPage(Page):
-    id: Annotated[str | None, Field(description="Only this person's events.")] = None
+    id: Annotated[
+        str | None,
+        Field(
+            min_length=1,
+            max_length=MAX_ID_LENGTH,
+            pattern=_ID_PATTERN,
+            description="Only this person's events.",
+        ),
+    ] = None
 
 
 class VerifyForm(StrictForm):

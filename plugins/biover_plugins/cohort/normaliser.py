@@ -6,8 +6,9 @@ their part of face space is, the higher. No group is named, inferred or stored.
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -25,10 +26,16 @@ FRONTAL_YAW = 24  # degrees; a probe that is turned further meets the reference'
 TRAIT_FROM = 0.1  # the cosine with a trait's direction from which a face counts as having it
 
 
+#: References' photos and low-resolution views, and the crowding about the former.
+_Placed = tuple[Points, Points, Floats]
+
+
 @dataclass(frozen=True, eq=False)
 class _Model:
     space: Space
     centres: Floats  # a column each
+    #: By turn, for each template that is still in use.
+    placed: WeakKeyDictionary[Features, dict[int, _Placed]] = field(default_factory=WeakKeyDictionary)
 
 
 class CohortNormaliser(ArrayState):
@@ -81,12 +88,12 @@ class CohortNormaliser(ArrayState):
     def _terms_at(
         self, turn: int, references: Sequence[Features], probes: Sequence[Features]
     ) -> tuple[Floats, Floats]:
-        photos, views = self._pooled(references, functools.partial(_photo_weights, turn), _view_weights)
+        photos, views, crowding = self._placed(turn, references)
         (frames,) = self._pooled(probes, _frame_weights)
         small = np.array([np.average(smallness(p.conditions), weights=_frame_weights(p)) for p in probes])
         view_weight, map_weight = VIEW_WEIGHT * small, np.interp(small, (0, 1), MAP_WEIGHTS)
         cosine = _cosine(photos.embedding, views.embedding, frames.embedding, view_weight)
-        discount = (self._crowding(photos)[:, None] + self._crowding(frames)) / 2
+        discount = (crowding[:, None] + self._crowding(frames)) / 2
         discount += self.shared_trait * _shared_traits(photos, frames)
         if frames.map.size:
             of_maps = _cosine(photos.map, views.map, frames.map, view_weight)
@@ -94,6 +101,13 @@ class CohortNormaliser(ArrayState):
             look = photos.whitened @ frames.whitened.T - np.interp(small, (0, 1), SHARED_LOOK_FROM)
             discount += self.shared_look * np.maximum(look, 0)
         return cosine, discount
+
+    def _placed(self, turn: int, references: Sequence[Features]) -> _Placed:
+        known = self.model.placed.setdefault(references[0], {}) if len(references) == 1 else {}
+        if turn not in known:
+            photos, views = self._pooled(references, functools.partial(_photo_weights, turn), _view_weights)
+            known[turn] = photos, views, self._crowding(photos)
+        return known[turn]
 
     def _pooled(self, people: Sequence[Features], *weighings: Callable[[Features], Floats]) -> list[Points]:
         """For each way of weighing a person's rows, a point for each person."""

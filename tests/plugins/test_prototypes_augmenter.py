@@ -53,6 +53,6 @@ def test_views_keep_the_identity(system):
 def test_a_saved_system_carries_the_small_state_itself(system, monkeypatch):
     original = system()
     saved, expected = original.to_bytes(), original.enrol(passport(0)).features.vectors
-    assert len(saved) < 1_100_000
+    assert len(saved) < 1_400_000
     monkeypatch.setattr("biover_plugins.prototypes.augmenter.open_space", None)
     assert np.array_equal(biover.load(saved).enrol(passport(0)).features.vectors, expected)

@@ -147,6 +147,7 @@ def test_people_and_events_are_listed_in_pages_for_admins_alone(serve):
     assert client.patch("/v1/subjects/b", json={"suspended": True, "expires": "2035-01-31"}).json()[
         "suspended"
     ]
+    assert client.patch("/v1/subjects/b", json={"expires": None}).status_code == 422
     for route, key, expected in ("/v1/subjects", "subjects", "abcde"), ("/v1/audit", "events", "abcdebb"):
         seen, after = [], 0
         while after is not None:

@@ -5,11 +5,12 @@ would get two tries.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
-from biover import Detection, Frame, Framing, Image
+from biover import Detection, Frame, Framing, Image, Steps
 from biover.toolkit import Reframed, complete
 
 #: The stored sizes, by the shape that they stand for.
@@ -39,21 +40,23 @@ class Squeeze:
     def __init__(self) -> None:
         self._evidence, self._frames = 0.0, 0
 
-    def framing(self, frame: Frame, detect: Callable[[Image], Sequence[Detection]]) -> Framing:
+    def framing(self, frame: Frame, steps: Steps) -> Framing:
         """This frame's faces are weighed too, until the matter is settled."""
         size = frame.width, frame.height
         if frame.shape_known or size not in SHAPES:
             return Framing()
         restored = Framing(round(SHAPES[size] * frame.height / frame.width, 3))
         if abs(self._evidence) < SETTLED and self._frames < MAX_FRAMES:
-            self._weigh(detect(frame.pixels()), detect(Reframed(frame, restored).pixels()))
+            self._weigh(steps, frame.pixels(), Reframed(frame, restored).pixels())
         prior = -PRIOR if size in AMBIGUOUS else PRIOR
         return restored if self._evidence + prior > 0 else Framing()
 
-    def _weigh(self, as_stored: Sequence[Detection], restored: Sequence[Detection]) -> None:
-        if as_stored or restored:
+    def _weigh(self, steps: Steps, as_stored: Image, restored: Image) -> None:
+        """A close-up draws landmarks towards a usual face's, and a sweep's are rough, so both count."""
+        found = [(search(as_stored), search(restored)) for search in (steps.detect, steps.sweep)]
+        if any(found[0]):
             self._frames += 1
-            self._evidence += _misfit(as_stored) - _misfit(restored)
+            self._evidence += fmean(_misfit(first) - _misfit(second) for first, second in found)
 
 
 def _misfit(faces: Sequence[Detection]) -> float:

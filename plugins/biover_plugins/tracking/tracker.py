@@ -35,7 +35,7 @@ class MotionTracking:
     def update(self, frame: Frame, number: int) -> None:
         if frame.time is not None and not self._tracklets.is_due(frame.time):
             return
-        stretch = self._squeeze.framing(frame, self._steps.detect).stretch
+        stretch = self._squeeze.framing(frame, self._steps).stretch
         shown = self._shown(frame, Framing(stretch, self._turn.degrees))
         if frame.time is None:
             self._add(observe_still(self._steps, self._area(), self._settings, shown, number))

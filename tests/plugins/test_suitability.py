@@ -79,9 +79,7 @@ def test_an_ordinary_passport_enrols(default, person, kind, seed):
 def test_a_probe_in_sunglasses_is_still_compared(default):
     photo, eyes = altered(default, 0, "sunglasses")
     for options in {}, {"eyes": eyes}:
-        verdict = default.verify(default.enrol(snapshot(0)), photo, **options)
-        assert verdict.code in ("match", "borderline", "no_match")
-        assert verdict.fmr < 0.1
+        assert default.verify(default.enrol(snapshot(0)), photo, **options).code in ("match", "borderline")
 
 
 def test_adding_a_check_keeps_this_one_and_an_empty_list_drops_it(default, register, desk):

@@ -8,7 +8,7 @@ import numpy as np
 
 from biover import Face, Floats, Image, Measures
 from biover.toolkit import unit
-from biover_plugins.cctv.smear import smear_factor
+from biover_plugins.cctv.obscuring import obscuring_factor
 
 TURNED = 15  # degrees
 
@@ -26,7 +26,9 @@ class Mapped(ABC):
     def extract_probes(self, faces: Sequence[Face]) -> tuple[Floats, list[Measures]]:
         parts = [self.parts(face, probe=True) for face in faces]
         lengths = [float(np.linalg.norm(embedding)) for embedding, _ in parts]
-        qualities = [length * smear_factor(face.image) for length, face in zip(lengths, faces, strict=True)]
+        qualities = [
+            length * obscuring_factor(face.image) for length, face in zip(lengths, faces, strict=True)
+        ]
         return _rows(parts), [{"quality": quality} for quality in qualities]
 
 

@@ -43,7 +43,8 @@ def default(folder: Path) -> None:
     """Its references are read as before, so it keeps its fingerprint."""
     pipeline = biover.load("default").pipeline
     released = [lineage.SAME_TEMPLATES.get(digest, digest) for digest in pipeline.digests()]
-    look = {name: network(folder, "detector_network")[name] for name in looking.ARRAYS}
+    detector = network(folder, "detector_network")
+    look = {name: detector[name] for name in looking.ARRAYS}
     SHIPPED_LOOK.write_bytes(archive.pack("trained model", {"spec": {"use": "detector_network"}}, look))
     pipeline.detector.restore({})  # so it reads the shipped files again
     pipeline.extractor.restore(

@@ -27,9 +27,8 @@ def restore(source: Database, target: Database) -> Restored:
         try:
             if store.exists():
                 with store.erasing() as live:
-                    _erase_marked(
-                        live, marks or set()
-                    )  # in case an earlier restore was killed before it could
+                    # An earlier restore may have been killed before it could erase them.
+                    _erase_marked(live, marks or set())
                     return _merge(saved, live)
         except DamagedGalleryError:
             if not isinstance(target, SQLite):

@@ -54,7 +54,10 @@ class CoarseToFine(ABC):
         """Every face from 14 px high, roughly, at little more than the cost of one pass."""
         pyramid, scales = Pyramid(image), [1.0] if min(image.shape[:2]) < 300 else [1.0, 0.125]
         found = _nms(face for scale in scales for face in self.scanner.scan(pyramid, scale))
-        return [face for face in found if face.confidence >= 0.7 * self.threshold]
+        return self.worth_following(found)
+
+    def worth_following(self, faces: Iterable[Detection]) -> list[Detection]:
+        return [face for face in faces if face.confidence >= 0.7 * self.threshold]
 
 
 def _scales(side: int) -> Iterator[float]:

@@ -53,8 +53,7 @@ class SmallDetector(ArrayState, CoarseToFine):
     def sweep(self, image: Image) -> list[Detection]:
         """The scan alone can't tell clutter or a lying face from an upright one, and a close-up is cheap."""
         pyramid = Pyramid(image)
-        faces = (self.refined(pyramid, rough) for rough in super().sweep(image))
-        return [face for face in faces if face.confidence >= 0.7 * self.threshold]
+        return self.worth_following(self.refined(pyramid, rough) for rough in super().sweep(image))
 
     def refined(self, pyramid: Pyramid, rough: Detection) -> Detection:
         face = rough

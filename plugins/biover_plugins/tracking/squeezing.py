@@ -53,10 +53,11 @@ class Squeeze:
 
     def _weigh(self, steps: Steps, as_stored: Image, restored: Image) -> None:
         """A close-up draws landmarks towards a usual face's, and a sweep's are rough, so both count."""
-        found = [(search(as_stored), search(restored)) for search in (steps.detect, steps.sweep)]
-        if any(found[0]):
+        detected = steps.detect(as_stored), steps.detect(restored)
+        if any(detected):
+            swept = steps.sweep(as_stored), steps.sweep(restored)
             self._frames += 1
-            self._evidence += fmean(_misfit(first) - _misfit(second) for first, second in found)
+            self._evidence += fmean(_misfit(first) - _misfit(second) for first, second in (detected, swept))
 
 
 def _misfit(faces: Sequence[Detection]) -> float:
